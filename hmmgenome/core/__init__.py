@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, compilation, threads and the Baum-Welch loop."""

@@ -1,0 +1,1 @@
+"""Protein-coding genes: two grammars on the lattice engine."""

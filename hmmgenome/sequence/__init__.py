@@ -1,0 +1,1 @@
+"""DNA, genomes and features. Coordinates are 0-based and half-open. Knows nothing of HMMs."""

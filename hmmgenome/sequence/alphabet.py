@@ -1,0 +1,35 @@
+"""Letters and their codes: A, C, G, T are 0 to 3, and any ambiguous base is 4."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.uint8]
+
+A, C, G, T, AMBIGUOUS = range(5)
+GAP_LENGTH = 10
+"""This many Ns in a row are an assembly gap."""
+
+_CODE = bytes(
+    "ACGT".index(c) if c in "ACGT" else AMBIGUOUS
+    for c in bytes(range(256)).upper().decode("latin-1")
+)
+_COMPLEMENT_CODE = bytes.maketrans(bytes([A, C, G, T]), bytes([T, G, C, A]))
+
+
+def encode(letters: bytes) -> Codes:
+    """Return the codes of letters of either case, as a read-only array."""
+    return np.frombuffer(letters.translate(_CODE), np.uint8)
+
+
+def reverse_complement(codes: Codes) -> Codes:
+    """Return the other strand's codes, as a read-only array."""
+    return np.frombuffer(codes.tobytes()[::-1].translate(_COMPLEMENT_CODE), np.uint8)
+
+
+def assembly_gaps(letters: bytes) -> NDArray[np.int64]:
+    """Return the (start, end) of each assembly gap, in order."""
+    if b"N" not in letters and b"n" not in letters:
+        return np.empty((0, 2), np.int64)
+    unknown = (np.frombuffer(letters, np.uint8) | 0x20) == ord("n")
+    runs = np.flatnonzero(np.diff(unknown, prepend=False, append=False)).reshape(-1, 2)
+    return runs[runs[:, 1] - runs[:, 0] >= GAP_LENGTH]
