@@ -9,6 +9,8 @@ from typing import TypeVar, cast
 
 import numba
 
+from hmmgenome.core.kernel_cache import enable_cache
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Full fastmath assumes that no value is infinite, and -inf is how we write "impossible".
@@ -17,8 +19,10 @@ _SAFE_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
 def kernel(function: Function) -> Function:
     """Compile a function on first use, cache it on disk, and run it without the GIL."""
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_SAFE_MATH)
-    return cast(Function, compiler(function))
+    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=_SAFE_MATH)(function)
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        enable_cache(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:
