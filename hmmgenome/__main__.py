@@ -1,0 +1,3 @@
+from hmmgenome.cli import main
+
+main()

@@ -1,0 +1,158 @@
+"""The frame around work on a genome: reading, timing, reporting and carrying on after a bad one."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hmmgenome import __version__
+from hmmgenome.cli.messages import EXPECTED_ERRORS, collecting_warnings, counted, explain, logger
+from hmmgenome.cli.options import Shard, inputs, output_folder, output_path
+from hmmgenome.core.archive import Data
+from hmmgenome.core.errors import DataError
+from hmmgenome.formats.models import Storable, model_bytes
+from hmmgenome.formats.names import genome_name, name_genomes
+from hmmgenome.formats.output import Outputs
+from hmmgenome.formats.sequences import read_genome
+from hmmgenome.sequence.genome import Genome
+
+
+@dataclass
+class Job:
+    """One genome's turn. `report` and `counts` end up in the step's .json file.
+
+    `counts` holds what adds up over shards, such as the number of genes.
+    """
+
+    step: str
+    name: str
+    genome: Genome
+    outputs: Outputs
+    report: Data = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    timings: dict[str, float] = field(default_factory=dict)
+
+    @contextmanager
+    def timing(self, task: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.timings[task] = round(time.perf_counter() - start, 3)
+
+    def keep_model(self, model: Storable, report: Data) -> None:
+        """Write the step's model file, and put the report of its training in the .json file."""
+        self.outputs.path(f"{self.step}.model").write_bytes(model_bytes(self.step, model, report))
+        self.report |= report
+
+
+def annotate_each(
+    step: str,
+    paths: Iterable[Path],
+    folder: Path,
+    annotate: Callable[[Job], str],
+    *,
+    shard: Shard | None = None,
+    circular: bool = False,
+) -> None:
+    """Annotate each genome into `folder`, or several into `folder/NAME`.
+
+    `annotate` writes the files and returns what it found, as in '4,301 genes'.
+    """
+    if shard and not click.get_current_context().params.get("model"):
+        raise click.UsageError("--shard needs --model, so that every shard uses the same one")
+
+    def run(name: str, path: Path, target: Path) -> None:
+        with collecting_warnings() as warnings:
+            start = time.perf_counter()
+            genome = _part(read_genome(path, circular=circular), shard)
+            with output_folder(target) as outputs:
+                job = Job(step, name, genome, outputs)
+                job.counts |= {"sequences": len(genome), "bases": genome.length}
+                job.timings["reading"] = round(time.perf_counter() - start, 3)
+                found = annotate(job)
+                job.timings["total"] = round(time.perf_counter() - start, 3)
+                _write_report(job, warnings, shard)
+        logger.info("%s: %s in %s (%.1f s)", name, found, _size(genome), job.timings["total"])
+        logger.info("Wrote to %s: %s", target, ", ".join(outputs.names))
+
+    paths = list(paths)
+    _each(paths, lambda name, path: run(name, path, folder / name if _several(paths) else folder))
+
+
+def train_each(
+    kind: str,
+    paths: Iterable[Path],
+    output: Path,
+    train: Callable[[Genome, str], tuple[Storable, Data]],
+    *,
+    circular: bool = False,
+) -> None:
+    """Save the model and report of `train(genome, name)`; several go to `output/NAME.model`."""
+
+    def run(name: str, path: Path) -> None:
+        target = output / f"{name}.model" if _several(paths) else output
+        genome = read_genome(path, circular=circular)
+        with output_path(target) as staged:
+            staged.write_bytes(model_bytes(kind, *train(genome, name)))
+        logger.info("%s: trained on %s. Wrote %s", name, _size(genome), target)
+
+    paths = list(paths)
+    _each(paths, run)
+
+
+def _each(paths: list[Path], run: Callable[[str, Path], None]) -> None:
+    if not _several(paths):
+        return run(genome_name(paths[0]), paths[0])
+    genomes, failed = name_genomes(paths), []
+    inputs().extend(genomes.values())
+    for name, path in genomes.items():
+        try:
+            run(name, path)
+        except EXPECTED_ERRORS as error:
+            logger.error("%s", explain(error))
+            failed.append(name)
+    if failed:
+        raise DataError(f"{len(failed)} of {len(genomes)} genomes failed: {', '.join(failed)}")
+
+
+def _several(paths: list[Path]) -> bool:
+    return len(paths) > 1 or paths[0].is_dir()
+
+
+def _part(genome: Genome, shard: Shard | None) -> Genome:
+    """Return the records whose middle lies in the shard's share of the genome."""
+    if shard is None:
+        return genome
+    records, offset, length = [], 0, genome.length
+    for record in genome:
+        if (offset + record.length // 2) * shard.total // length == shard.number - 1:
+            records.append(record)
+        offset += record.length
+    return Genome(tuple(records))
+
+
+def _size(genome: Genome) -> str:
+    return f"{counted(len(genome), 'sequence')}, {counted(genome.length, 'base')}"
+
+
+def _write_report(job: Job, warnings: list[str], shard: Shard | None) -> None:
+    report = {"version": __version__, "genome": job.name} | job.report
+    report |= {
+        "counts": job.counts,
+        "timings": job.timings,
+        "warnings": list(dict.fromkeys([*job.report.get("warnings", []), *warnings])),
+    }
+    if shard:
+        report["shard"] = shard
+    job.outputs.open(f"{job.step}.json").write(format_json(report))
+
+
+def format_json(data: Data) -> str:
+    def plain(value: Any) -> object:
+        return value.tolist()
+
+    return json.dumps(data, indent=2, default=plain) + "\n"

@@ -1,0 +1,100 @@
+"""Arguments and options that several commands share, and the outputs that they name."""
+
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+import click
+
+from hmmgenome.formats import output
+
+
+class _Input(click.Path):
+    """A path that exists, and that the command's outputs may not replace."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(exists=True, path_type=Path, **settings)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = super().convert(value, param, ctx)
+        inputs().append(Path(str(path)))
+        return path
+
+
+INPUT_FILE = _Input(dir_okay=False, allow_dash=True)
+INPUT_FILE_OR_FOLDER = _Input(allow_dash=True)
+INPUT_FOLDER = _Input(file_okay=False)
+OUTPUT_FILE = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
+
+
+class Shard(NamedTuple):
+    number: int
+    total: int
+
+
+def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -> Shard | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("expected I/N with I from 1 to N, such as 2/8")
+    return Shard(int(match[1]), int(match[2]))
+
+
+genome_argument = click.argument("genome", type=INPUT_FILE)
+genomes_argument = click.argument(
+    "genomes", nargs=-1, required=True, type=INPUT_FILE_OR_FOLDER, metavar="GENOME..."
+)
+folder_option = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, readable=False, path_type=Path),
+    metavar="DIR",
+    help="The folder for the results.",
+)
+model_option = click.option(
+    "--model", type=INPUT_FILE, metavar="MODEL", help="Use this model instead of training one."
+)
+adapt_option = click.option(
+    "--adapt", type=INPUT_FILE, metavar="MODEL", help="Start from this model, and tune it."
+)
+annotation_option = click.option(
+    "--annotation", type=INPUT_FILE, metavar="FILE", help="Train from this known annotation."
+)
+shard_option = click.option(
+    "--shard",
+    callback=_parse_shard,
+    metavar="I/N",
+    help="With --model: decode only part I of N. `hmmgenome merge` joins the parts.",
+)
+
+
+def file_option(metavar: str, help: str = "The file to write.") -> Any:
+    """Return `-o` for a command that writes one file."""
+    return click.option(
+        "-o", "--output", required=True, type=OUTPUT_FILE, metavar=metavar, help=help
+    )
+
+
+def inputs() -> list[Path]:
+    """Return the running command's input paths. Add to it any file found in a folder."""
+    return click.get_current_context().meta.setdefault("inputs", [])
+
+
+def output_folder(folder: Path) -> AbstractContextManager[output.Outputs]:
+    return output.output_folder(folder, inputs())
+
+
+def output_path(path: Path) -> AbstractContextManager[Path]:
+    return output.output_path(path, inputs())
+
+
+@contextmanager
+def output_text(path: Path) -> Iterator[TextIO]:
+    """Yield a text file that appears at `path` once it is complete."""
+    # Appending leaves alone what a shell's >> has kept, when the path is standard output.
+    with output_path(path) as staged, staged.open("a", encoding="utf-8") as handle:
+        yield handle

@@ -1,0 +1,1 @@
+"""Files in and out. The only code that counts positions from 1."""

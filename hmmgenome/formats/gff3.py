@@ -1,0 +1,70 @@
+"""Writing GFF3, specification 1.26."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+from typing import Protocol
+
+from hmmgenome.sequence.features import Feature, feature_id
+
+HEADER = "##gff-version 3\n"
+SOURCE = "hmmgenome"
+
+_RESERVED_IN_NAMES = re.compile(r"[^a-zA-Z0-9.:^*$@!+_?|-]")
+_RESERVED_IN_TEXT = re.compile(r"[\x00-\x1f\x7f%;=&,]")
+
+
+class Landmark(Protocol):
+    """The sequence that features lie on, such as a `Record`."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def length(self) -> int: ...
+    @property
+    def circular(self) -> bool: ...
+
+
+def format_record(record: Landmark, features: Iterable[Feature]) -> str:
+    """Return one sequence's part of a file. A file is `HEADER` followed by such parts."""
+    name, length = record.name, record.length
+    if record.circular:
+        attributes = {"ID": feature_id(name, "region"), "Is_circular": "true"}
+        features = chain([Feature(name, "region", 0, length, attributes=attributes)], features)
+    rows = "".join(map(format_feature, features))
+    return f"##sequence-region {escape_name(name)} 1 {length}\n{rows}"
+
+
+def format_feature(feature: Feature) -> str:
+    attributes = ";".join(
+        [f"{_escape_word(key)}={_format_value(value)}" for key, value in feature.attributes.items()]
+    )
+    return (
+        f"{escape_name(feature.sequence)}\t{SOURCE}\t{_escape_word(feature.type)}\t"
+        f"{feature.start + 1}\t{feature.end}\t{format_score(feature.score)}\t{feature.strand}\t"
+        f"{'.' if feature.phase is None else feature.phase}\t{attributes or '.'}\n"
+    )
+
+
+def format_score(score: float | None) -> str:
+    return "." if score is None else f"{score:.4f}"
+
+
+@lru_cache
+def escape_name(name: str) -> str:
+    """Return a sequence's name as column 1 spells it."""
+    return _RESERVED_IN_NAMES.sub(_percent, name)
+
+
+def _format_value(value: str | int | float) -> str:
+    if isinstance(value, str):
+        return _RESERVED_IN_TEXT.sub(_percent, value)
+    return f"{value:.6g}" if isinstance(value, float) else str(value).lower()
+
+
+_escape_word = lru_cache(_format_value)
+
+
+def _percent(match: re.Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in match[0].encode())

@@ -1,0 +1,72 @@
+"""Model files: a model's data, with its kind, the format's version and how it was trained."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from hmmgenome.core.archive import Data, pack, unpack
+from hmmgenome.core.errors import DataError
+from hmmgenome.formats.output import output_path
+from hmmgenome.formats.text import PathLike, naming
+
+FORMAT = "hmmgenome model"
+VERSION = 1
+
+_USES = {
+    "cpg": "a CpG island model: apply it with `hmmgenome cpg --model`",
+    "genes": "a gene model: apply it with `hmmgenome genes --model`",
+    "genome": "a genome model: apply it with `hmmgenome compare --models`",
+    "custom": "a model of your own: apply it with `hmmgenome decode --model`",
+}
+
+Model = TypeVar("Model")
+
+
+class Storable(Protocol):
+    def to_data(self) -> Data: ...
+
+
+class Stored(NamedTuple, Generic[Model]):
+    """A model, and the report of its training."""
+
+    model: Model
+    report: Data
+
+
+def model_bytes(kind: str, model: Storable, report: Data | None = None) -> bytes:
+    """Return a model file's content. Timings are left out, so that reruns give equal bytes."""
+    report = {key: value for key, value in (report or {}).items() if key != "timings"}
+    header = {"format": FORMAT, "version": VERSION, "kind": kind}
+    return pack(header | {"model": model.to_data(), "report": report})
+
+
+def write_model(path: PathLike, kind: str, model: Storable, report: Data | None = None) -> None:
+    with output_path(Path(path)) as staged:
+        staged.write_bytes(model_bytes(kind, model, report))
+
+
+def read_model(path: PathLike, **builders: Callable[[Data], Model]) -> Stored[Model]:
+    """Load a model of an accepted kind, as in `read_model(path, cpg=IslandModel.from_data)`."""
+    with naming(path):
+        try:
+            data = unpack(Path(path).read_bytes())
+            _check_header(data, list(builders))
+            return Stored(builders[data["kind"]](data["model"]), dict(data["report"]))
+        except DataError:
+            raise
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise DataError(f"the model file is damaged ({error!r})") from error
+
+
+def _check_header(data: Data, kinds: list[str]) -> None:
+    if data.get("format") != FORMAT:
+        raise DataError("this is not an hmmgenome model file")
+    if data["version"] not in range(1, VERSION + 1):
+        raise DataError(
+            f"the model has format version {data['version']}, and this hmmgenome reads up to "
+            f"version {VERSION}; upgrade hmmgenome"
+        )
+    if (kind := data["kind"]) not in kinds:
+        wanted = " or ".join(f"`hmmgenome train {name}`" for name in kinds)
+        use = _USES.get(kind, f"a model of the kind '{kind}'")
+        raise DataError(f"this is {use}. Here a model from {wanted} is needed")

@@ -1,0 +1,38 @@
+"""The names of genomes, from the names of their files."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from hmmgenome.core.errors import DataError
+
+_SEQUENCE = r"\.(fa|fna|fas|fsa|fasta|ffn|mfa|seq|fq|fastq|gb|gbk|gbff|genbank|embl)"
+_COMPRESSION = r"(\.(gz|bgz|bz2|xz|zst))?"
+
+
+def genome_name(path: str | os.PathLike[str]) -> str:
+    """Return the file's name without its sequence and compression endings."""
+    name = Path(path).name
+    stem = re.sub(f"({_SEQUENCE})?{_COMPRESSION}$", "", name, count=1, flags=re.IGNORECASE)
+    return "stdin" if name == "-" else stem if stem.strip(".") else name
+
+
+def name_genomes(paths: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
+    """Return each genome's file by name. A folder stands for the sequence files in it."""
+    named: dict[str, Path] = {}
+    for path in map(Path, paths):
+        for file in _sequence_files(path) if path.is_dir() else [path]:
+            name = genome_name(file)
+            if name in named:
+                raise DataError(f"two genomes have the name '{name}': {named[name]} and {file}")
+            named[name] = file
+    return named
+
+
+def _sequence_files(folder: Path) -> list[Path]:
+    pattern = re.compile(f"[^.].*{_SEQUENCE}{_COMPRESSION}", re.IGNORECASE)
+    files = sorted(f for f in folder.iterdir() if pattern.fullmatch(f.name) and not f.is_dir())
+    if not files:
+        raise DataError(f"{folder}: the folder holds no FASTA or GenBank file")
+    return files

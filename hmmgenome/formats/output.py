@@ -1,0 +1,122 @@
+"""Results that appear whole or not at all.
+
+Files are written in a hidden folder beside their destination, and renamed once all are complete.
+"""
+
+import fcntl
+import filecmp
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from hmmgenome.core.errors import DataError
+
+# Locks on folders hold within one machine, so each machine tidies only its own leftovers.
+_STAGING_PREFIX = f".hmmgenome-partial-{os.uname().nodename}-"
+
+_unfinished: set[Path] = set()
+_publishing = threading.Lock()
+
+
+class Outputs:
+    """The files of one result. Get one from `output_folder`."""
+
+    def __init__(self, folder: Path, staging: Path, files: ExitStack) -> None:
+        self.folder = folder
+        self.names: list[str] = []
+        self._staging = staging
+        self._files = files
+
+    def path(self, name: str) -> Path:
+        """Return where to write the file that will become `folder / name`."""
+        if name not in self.names:
+            self.names.append(name)
+        return self._staging / name
+
+    def open(self, name: str) -> TextIO:
+        """Return a text file, which is closed for you."""
+        return self._files.enter_context(self.path(name).open("w", encoding="utf-8"))
+
+
+@contextmanager
+def output_folder(folder: Path, inputs: Collection[Path] = ()) -> Iterator[Outputs]:
+    """Publish the files written inside, unless that fails or would change one of `inputs`."""
+    try:
+        with _staging_folder(folder) as staging:
+            with ExitStack() as files:
+                outputs = Outputs(folder, staging, files)
+                yield outputs
+            _publish(staging, folder, outputs.names, inputs)
+    except OSError as error:
+        if error.filename is None or _STAGING_PREFIX in str(error.filename):
+            error.filename = folder
+        raise
+
+
+@contextmanager
+def output_path(path: Path, inputs: Collection[Path] = ()) -> Iterator[Path]:
+    """Yield where to write a single file. `-`, a pipe or a device is written directly."""
+    if str(path) == "-":
+        yield Path("/dev/stdout")
+    elif path.exists() and not path.is_file():
+        yield path
+    else:
+        with output_folder(path.parent, inputs) as outputs:
+            yield outputs.path(path.name)
+
+
+def abandon_outputs() -> None:
+    """Before the process is ended: let a publication finish, allow no other, remove the rest."""
+    _publishing.acquire()
+    for staging in list(_unfinished):
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _publish(staging: Path, folder: Path, names: list[str], inputs: Collection[Path]) -> None:
+    for name in names:
+        target = folder / name
+        if target.is_dir():
+            raise DataError(f"{target}: a folder is in the way of this result")
+        is_input = target.exists() and any(i.exists() and target.samefile(i) for i in inputs)
+        if is_input and not filecmp.cmp(staging / name, target, shallow=False):
+            raise DataError(f"{target}: this input would be overwritten; choose another output")
+    with _locked(folder), _publishing:
+        for name in names:
+            os.replace(staging / name, folder / name)
+
+
+@contextmanager
+def _staging_folder(folder: Path) -> Iterator[Path]:
+    """Yield a hidden folder, locked for as long as this process needs it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        with _locked(folder):
+            _remove_leftovers(folder)
+            staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
+            _unfinished.add(staging)
+            stack.enter_context(_locked(staging))
+            stack.callback(_unfinished.discard, staging)
+            stack.callback(shutil.rmtree, staging, ignore_errors=True)
+        yield staging
+
+
+def _remove_leftovers(folder: Path) -> None:
+    """Remove the staging folders of killed runs, which are those that nobody has locked."""
+    for staging in folder.glob(f"{_STAGING_PREFIX}*"):
+        with suppress(OSError), _locked(staging, fcntl.LOCK_NB):
+            shutil.rmtree(staging)
+
+
+@contextmanager
+def _locked(folder: Path, flags: int = 0) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | flags)
+        yield
+    finally:
+        os.close(descriptor)
