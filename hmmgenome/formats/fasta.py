@@ -1,6 +1,30 @@
-"""Writing FASTA."""
+"""FASTA, read and written in blocks so that a chromosome never has to fit in memory."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import TextIO
+
+from hmmgenome.core.errors import DataError
 
 WIDTH = 60
+BLOCK = 1 << 20
+"""Characters read at a time, which is also the longest header."""
+
+_HEADER = re.compile(r"^[ \t]*>", re.MULTILINE)
+_BASES_ONLY = re.compile(r"^[ \t\d]*(?:[ACGTUN][ \t\d]*){10,}+$", re.MULTILINE | re.IGNORECASE)
+
+
+def parse(handle: TextIO) -> Iterator[tuple[str | None, str]]:
+    """Yield (title, raw text). A title of `None` continues the record before it."""
+    from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+    for block in _from_first_header(_blocks(handle)):
+        continued = not block.startswith(">")
+        records = SimpleFastaParser(_unwrapped(f">\n{block}" if continued else block))
+        if continued:
+            yield None, next(records)[1]
+        yield from records
 
 
 def format_entry(name: str, letters: str | bytes, description: str = "") -> str:
@@ -11,3 +35,41 @@ def format_entry(name: str, letters: str | bytes, description: str = "") -> str:
 def wrap(letters: str | bytes) -> str:
     text = letters if isinstance(letters, str) else letters.decode()
     return "".join([f"{text[start : start + WIDTH]}\n" for start in range(0, len(text), WIDTH)])
+
+
+def _blocks(handle: TextIO) -> Iterator[str]:
+    """Yield whole lines, except that a very long line of sequence is cut."""
+    while block := handle.read(BLOCK):
+        rest = handle.readline(BLOCK)
+        # Files joined with `cat` keep each one's byte-order mark.
+        block = (block + rest).replace("\ufeff", "")
+        if len(rest) == BLOCK and block.startswith((">", ";", "#"), block.rfind("\n") + 1):
+            raise DataError(f"a header or comment is longer than the limit of {BLOCK:,} characters")
+        yield block
+
+
+def _from_first_header(blocks: Iterator[str]) -> Iterator[str]:
+    """Skip any prose before the first header, but never sequence."""
+    lines, blank = 0, True
+    for block in blocks:
+        header = _HEADER.search(block)
+        before = block[: header.start()] if header else block
+        if bases := _BASES_ONLY.search(before):
+            line = lines + before.count("\n", 0, bases.start()) + 1
+            raise DataError(
+                f"line {line}: record 1 has no header; put a line such as '>name' before its bases"
+            )
+        if header:
+            return chain([block[header.end() - 1 :]], blocks)
+        lines, blank = lines + block.count("\n"), blank and not block.strip()
+    if blank:
+        raise DataError("the file is empty")
+    raise DataError("no '>' header line: this is not FASTA, FASTQ, GenBank or EMBL")
+
+
+def _unwrapped(block: str) -> Iterator[str]:
+    """Yield each header, then all of its sequence as one line: Biopython's cost is per line."""
+    for record in block[1:].split("\n>"):
+        title, _, text = record.partition("\n")
+        yield f">{title}"
+        yield f"\n{text}"

@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import BinaryIO, TextIO, cast
 
 from isal.isal_zlib import error as IsalError
 from xopen import xopen
@@ -48,7 +48,17 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
     ):
         stream = io.BufferedReader(xopen(nameless, "rb", threads=0))  # type: ignore[type-var]
         _refuse_binary(stream.peek())
-        yield io.TextIOWrapper(stream, "utf-8-sig", "backslashreplace")
+        yield _as_text(stream)
+
+
+def first_text(handle: TextIO) -> str:
+    """Return the first few thousand characters of a file from `open_text`, without using them."""
+    start = cast(io.BufferedReader, handle.buffer).peek()
+    return _as_text(io.BytesIO(start)).read()
+
+
+def _as_text(stream: BinaryIO) -> TextIO:
+    return io.TextIOWrapper(stream, "utf-8-sig", "backslashreplace")
 
 
 def _refuse_binary(start: bytes) -> None:

@@ -14,6 +14,7 @@ _CODE = bytes(
     for c in bytes(range(256)).upper().decode("latin-1")
 )
 _COMPLEMENT_CODE = bytes.maketrans(bytes([A, C, G, T]), bytes([T, G, C, A]))
+_COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHVacgtrykmbdhv", b"TGCAYRMKVHDBtgcayrmkvhdb")
 
 
 def encode(letters: bytes) -> Codes:
@@ -24,6 +25,10 @@ def encode(letters: bytes) -> Codes:
 def reverse_complement(codes: Codes) -> Codes:
     """Return the other strand's codes, as a read-only array."""
     return np.frombuffer(codes.tobytes()[::-1].translate(_COMPLEMENT_CODE), np.uint8)
+
+
+def reverse_complement_letters(letters: bytes) -> bytes:
+    return letters[::-1].translate(_COMPLEMENT)
 
 
 def assembly_gaps(letters: bytes) -> NDArray[np.int64]:
