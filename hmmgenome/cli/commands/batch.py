@@ -1,0 +1,33 @@
+import click
+
+from hmmgenome.cli.framework import command
+from hmmgenome.cli.messages import EXPECTED_ERRORS, explain, logger
+
+
+@command()
+@click.argument("work", nargs=-1, required=True)
+def batch(work: tuple[str, ...], threads: int) -> None:
+    """Do the workflow's steps for many small genomes in one process. The workflow calls this."""
+    from hmmgenome.core.errors import DataError
+    from hmmgenome.pipeline.batch import bring_up_to_date
+
+    program = click.get_current_context().find_root().command
+
+    def run(words: list[str]) -> None:
+        program.main([*words, "--threads", str(threads)], standalone_mode=False)
+
+    handlers, logger.handlers = logger.handlers, []  # Each command brings its own.
+    failures = []
+    for genome in work:
+        try:
+            bring_up_to_date(genome, run)
+        except click.ClickException as error:
+            failures.append(error.format_message())
+        except EXPECTED_ERRORS as error:
+            failures.append(explain(error))
+    logger.handlers = handlers
+    if failures:
+        raise DataError("\n".join([f"{len(failures)} of {len(work)} genomes failed:", *failures]))
+
+
+batch.hidden = True

@@ -1,0 +1,122 @@
+"""Everything that the rules need to know about a run."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hmmgenome.core.errors import DataError
+from hmmgenome.pipeline import WORKFLOW, layout
+from hmmgenome.pipeline.batch import form_batches, tasks
+from hmmgenome.pipeline.samples import Sample, read_samples, shard_count
+from hmmgenome.pipeline.settings import Settings, read_settings
+
+_EXAMPLES = WORKFLOW.parent / "examples" / "data"
+_WORK = ("genome", "samples", "models", "tracks", "align")
+_UNUSABLE_IN_PATHS = re.compile(r"[{}\x00-\x1f]")
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    outdir: Path
+    samples: dict[str, Sample]
+    batches: list[list[Sample]]
+    tracks: dict[str, Path]
+    earlier_models: list[Path]
+
+    @classmethod
+    def of(cls, config: Mapping[str, Any]) -> "Plan":
+        settings = read_settings(config)
+        if not any(settings.get(key) for key in _WORK):
+            settings = _with_examples(settings)
+        outdir, samples = Path(settings["outdir"]).expanduser(), read_samples(settings)
+        outdir = outdir.absolute() if str(outdir).startswith("-") else outdir
+        _check_names(samples)
+        sizes = settings["batch_size"], settings["shard_size"]
+        batches = form_batches(list(samples.values()), outdir, *sizes)
+        tracks, earlier = _name_tracks(settings["tracks"]), list(_model_files(settings["models"]))
+        own = {(outdir / "models" / f"{name}.model").resolve() for name in samples}
+        earlier = [path for path in earlier if path.resolve() not in own]
+        plan = cls(settings, outdir, samples, batches, tracks, earlier)
+        plan._check_files()
+        return plan
+
+    @property
+    def unbatched(self) -> list[Sample]:
+        batched = {sample.name for batch in self.batches for sample in batch}
+        return [sample for sample in self.samples.values() if sample.name not in batched]
+
+    def shards(self, sample: Sample) -> int:
+        return shard_count(sample, self.settings["shard_size"])
+
+    def results(self, sample: Sample) -> list[str]:
+        return [path for task in tasks(sample, self.outdir) for path in task.outputs]
+
+    def inputs(self, sample: Sample) -> list[str]:
+        needed = {path for task in tasks(sample, self.outdir) for path in task.inputs}
+        return sorted(needed - set(self.results(sample)))
+
+    def _check_files(self) -> None:
+        """Snakemake deletes a job's outputs before it starts, so none may be an input."""
+        samples = self.samples.values()
+        inputs = set(_paths([self.settings, [(s.genome, s.settings) for s in samples]]))
+        for path in [self.outdir, *inputs, *self.earlier_models]:
+            if _UNUSABLE_IN_PATHS.search(str(path)):
+                raise DataError(f"{path}: Snakemake cannot use a path with braces; rename it")
+        written = {Path(path).resolve() for sample in samples for path in self.results(sample)}
+        written |= {(self.outdir / name).resolve() for name in layout.SHARED if Path(name).suffix}
+        made = [(self.outdir / name).resolve() for name in ("segments", "alignments", "custom")]
+        for path in inputs:
+            if path.resolve() in written or any(path.resolve().is_relative_to(f) for f in made):
+                raise DataError(f"{path}: this run would overwrite it; copy it or change outdir")
+        if "queries" in self.settings and not (self.samples or self.earlier_models):
+            raise DataError("config: queries need a genome or models to be compared with")
+
+
+def _with_examples(settings: Settings) -> Settings:
+    if not _EXAMPLES.is_dir():
+        raise DataError("config: name your genome, as in --config genome=my.fa.gz")
+    folder = (
+        _EXAMPLES.relative_to(Path.cwd()) if _EXAMPLES.is_relative_to(Path.cwd()) else _EXAMPLES
+    )
+    genomes = [folder / "ecoli.fna.gz", folder / "human_chr20_part.fna.gz"]
+    return {"queries": folder / "queries.fa"} | settings | {"genome": genomes}
+
+
+def _check_names(samples: dict[str, Sample]) -> None:
+    for name, sample in samples.items():
+        if name in layout.SHARED or re.search("^-|/", name) or _UNUSABLE_IN_PATHS.search(name):
+            raise DataError(
+                f"{sample.genome}: the name {name!r} cannot be a folder of the results; "
+                "rename the file, or give it another name in a sample sheet"
+            )
+
+
+def _name_tracks(paths: list[Path]) -> dict[str, Path]:
+    named: dict[str, Path] = {}
+    for path in paths:
+        name = re.sub(
+            r"(?i)(?<=.)(\.(bedgraph|bdg|bg|bed|tsv|txt))?(\.(b?gz|bz2|xz|zst))?$", "", path.name
+        )
+        if name in named:
+            raise DataError(f"two tracks have the name '{name}': {named[name]} and {path}")
+        named[name] = path
+    return named
+
+
+def _model_files(paths: list[Path]) -> Iterator[Path]:
+    for path in paths:
+        folder = path / "models" if (path / "models").is_dir() else path
+        if not (files := sorted(folder.glob("*.model")) if path.is_dir() else [path]):
+            raise DataError(f"config: models: {path} holds no .model file")
+        yield from files
+
+
+def _paths(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths(item)

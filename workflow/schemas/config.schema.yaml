@@ -1,0 +1,102 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: >
+  The settings of the hmmgenome workflow. A section's keys are its command's options, and an option
+  that is left out keeps the command's own default. `format: input` marks a path that must exist.
+type: object
+additionalProperties: false
+properties:
+  genome:
+    description: FASTA or GenBank files, or folders of them. They replace the bundled examples.
+    type: array
+    items: &input {type: string, format: input}
+    default: []
+  samples:
+    description: A TSV with the columns name and genome; further columns set options for one genome.
+    <<: *input
+  outdir:
+    description: The folder for the results.
+    type: string
+    default: results
+  input_folder:
+    description: Where relative input paths start; by default, the working directory.
+    <<: *input
+  annotate:
+    description: The steps to run on each genome.
+    type: array
+    items: {type: string, enum: [cpg, genes]}
+    minItems: 1
+    default: [cpg, genes]
+
+  cpg:
+    description: Options of `hmmgenome cpg` and `hmmgenome train cpg`.
+    <<: &section {type: object, additionalProperties: false, default: {}}
+    properties:
+      model: *input
+      annotation: *input
+      adapt: *input
+  genes:
+    description: Options of `hmmgenome genes` and `hmmgenome train genes`.
+    <<: *section
+    properties:
+      kind: {type: string, enum: [auto, prokaryote, eukaryote]}
+      table: {type: string, pattern: "^(auto|[0-9]{1,2})$"}
+      circular: {type: boolean}
+      metagenome: {type: boolean}
+      hints: *input
+      model: *input
+      annotation: *input
+      adapt: *input
+  export:
+    description: Options of `hmmgenome export`, which runs once for each format.
+    <<: *section
+    properties:
+      format:
+        type: array
+        items: {type: string, enum: [genbank, gtf, bed12, tbl]}
+      locus_tag: {type: string}
+  evaluate:
+    description: A known annotation for `hmmgenome evaluate` to score the results against.
+    <<: *section
+    properties:
+      reference: *input
+
+  queries:
+    description: FASTA or FASTQ sequences to compare with every genome's model.
+    <<: *input
+  models:
+    description: Earlier genome models to compare with too, as files, folders or results folders.
+    type: array
+    items: *input
+    default: []
+  genome_model:
+    description: Options of `hmmgenome train genome`.
+    <<: *section
+    properties:
+      adapt: *input
+  compare:
+    description: Options of `hmmgenome compare`.
+    <<: *section
+    properties:
+      top: {type: integer, minimum: 1}
+
+  tracks:
+    description: bedGraph files to segment.
+    type: array
+    items: *input
+    default: []
+  segment:
+    description: Options of `hmmgenome segment`.
+    <<: *section
+    properties:
+      states: {type: integer, minimum: 1}
+
+  shard_size:
+    description: A genome of more megabases than this is decoded in shards.
+    type: number
+    exclusiveMinimum: 0
+    default: 250
+  batch_size:
+    description: With more small genomes than this, each job takes about this many.
+    type: integer
+    minimum: 1
+    default: 10
