@@ -32,7 +32,7 @@ class GeneticCode:
         return np.frombuffer(self.amino_acids, np.uint8) == ord("*")
 
     def translate(self, letters: bytes) -> bytes:
-        """Translate whole codons. One with an ambiguous base is X, unless all its readings agree."""
+        """Translate whole codons. An ambiguous one is X, unless all its readings agree."""
         bases = encode(letters)[: len(letters) // 3 * 3].reshape(-1, 3)
         first, second, third = bases.T
         codons = (first << 4 | second << 2 | third).tobytes()

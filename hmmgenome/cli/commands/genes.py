@@ -1,0 +1,109 @@
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hmmgenome.cli.framework import command
+from hmmgenome.cli.gene_options import gene_options, load_hints, load_model, train_model
+from hmmgenome.cli.messages import counted
+from hmmgenome.cli.options import Shard, folder_option, genomes_argument, model_option, shard_option
+
+if TYPE_CHECKING:
+    from hmmgenome.cli.jobs import Job
+    from hmmgenome.genes.gene import Gene
+    from hmmgenome.genes.model import GeneModel
+    from hmmgenome.sequence.genome import Record
+
+
+@command(
+    "hmmgenome genes genome.fa.gz -o results",
+    "hmmgenome genes contigs.fa --metagenome -o results",
+    "hmmgenome genes strain2.fa --model strain1/genes.model -o strain2",
+    "hmmgenome genes genomes/*.fa -o results",
+)
+@genomes_argument
+@folder_option
+@model_option
+@gene_options
+@shard_option
+def genes(
+    genomes: tuple[Path, ...],
+    output: Path,
+    model: Path | None,
+    circular: bool,
+    hints: Path | None,
+    shard: Shard | None,
+    threads: int,
+    **options: Any,
+) -> None:
+    """Find protein-coding genes, after training on the genome itself.
+
+    Writes genes.gff3, proteins.faa, cds.fna, genes.model and genes.json. Several genomes go to
+    DIR/NAME/.
+    """
+    from hmmgenome.cli.jobs import annotate_each
+    from hmmgenome.core.progress import track
+    from hmmgenome.genes.finder import decode
+
+    stored = load_model(model) if model else None
+    if stored:
+        _check_agreement(stored[0], **options)
+
+    def annotate(job: "Job") -> str:
+        evidence = load_hints(hints, job.whole_genome)
+        with job.timing("training"):
+            trained, report = stored or train_model(
+                job.genome, hints=evidence, threads=threads, **options
+            )
+        job.keep_model(trained, report)
+        with job.timing("decoding"):
+            found = decode(trained, job.genome, hints=evidence, threads=threads)
+            total = job.genome.length
+            _write(job, trained, track(found, "Finding genes", total, size=lambda r: r[0].length))
+        return f"{counted(job.counts['genes'], 'gene')} ({trained.kind}, table {trained.table})"
+
+    annotate_each("genes", genomes, output, annotate, shard=shard, circular=circular)
+
+
+def _check_agreement(
+    model: "GeneModel",
+    kind: str | None,
+    table: int | None,
+    metagenome: bool | None,
+    annotation: Path | None,
+    adapt: Path | None,
+) -> None:
+    """Refuse options that --model would silently overrule."""
+    if annotation or adapt:
+        raise click.UsageError("--annotation and --adapt direct training, and --model skips it")
+    if kind not in (None, model.kind):
+        raise click.UsageError(f"--kind is {kind}, but the model is of a {model.kind}")
+    if table not in (None, model.table):
+        raise click.UsageError(f"--table is {table}, but the model has table {model.table}")
+    if metagenome and not getattr(model.grammar, "mixed", False):
+        raise click.UsageError("--metagenome is given, but the model is of one species")
+
+
+def _write(job: "Job", model: "GeneModel", found: "Iterable[tuple[Record, list[Gene]]]") -> None:
+    from hmmgenome.formats import fasta, gff3
+    from hmmgenome.genes.products import coding_letters, protein
+    from hmmgenome.genes.rows import cds_id, gene_features, partial_ends
+
+    rows, proteins, coding = map(job.outputs.open, ("genes.gff3", "proteins.faa", "cds.fna"))
+    rows.write(gff3.HEADER)
+    counts = dict.fromkeys(("genes", "partial_genes", "introns", "coding_bases"), 0)
+    for record, genes in found:
+        rows.write(gff3.format_record(record, gene_features(model, genes)))
+        for rank, gene in enumerate(genes, 1):
+            name, letters = cds_id(gene, rank), coding_letters(gene, record)
+            place = f"{record.name}:{gene.start + 1}-{gene.end}({gene.strand})"
+            if ends := partial_ends(gene):
+                place += f" partial={ends}"
+                counts["partial_genes"] += 1
+            proteins.write(fasta.format_entry(name, protein(gene, letters, model.table), place))
+            coding.write(fasta.format_entry(name, letters, place))
+            counts["introns"] += len(gene.parts) - 1
+            counts["coding_bases"] += gene.coding_length
+        counts["genes"] += len(genes)
+    job.counts |= counts

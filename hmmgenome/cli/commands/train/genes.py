@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hmmgenome.cli.framework import command
+from hmmgenome.cli.gene_options import gene_options, load_hints, train_model
+from hmmgenome.cli.options import genomes_argument
+
+
+@command(
+    "hmmgenome train genes genome.fa -o genes.model",
+    "hmmgenome train genes genome.fa --annotation genes.gff3 -o genes.model",
+    "hmmgenome train genes plasmid.fa --adapt host/genes.model -o plasmid.model",
+)
+@genomes_argument
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(readable=False, path_type=Path),
+    metavar="MODEL",
+    help="The model file; for several genomes, a folder.",
+)
+@gene_options
+def genes(
+    genomes: tuple[Path, ...], output: Path, circular: bool, hints: Path | None, **options: Any
+) -> None:
+    """Train a gene model, for use with `hmmgenome genes --model`."""
+    from hmmgenome.cli.jobs import train_each
+
+    train_each(
+        "genes",
+        genomes,
+        output,
+        lambda genome, name: train_model(genome, hints=load_hints(hints, genome), **options),
+        circular=circular,
+    )

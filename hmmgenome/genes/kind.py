@@ -1,0 +1,96 @@
+"""Telling a prokaryote from a eukaryote, by how a sample reads under the prokaryotic grammar.
+
+Prokaryotes pack their genes, often end to end on one strand, and have few simple repeats. Any one
+of these fails somewhere, so the sample is compared on all of them with several sorts of genome.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgenome.genes.model import Kind
+from hmmgenome.genes.prokaryote.clues import Clues
+from hmmgenome.genes.prokaryote.detection import detect_table
+from hmmgenome.genes.prokaryote.evidence import Scorer
+from hmmgenome.genes.prokaryote.fitting import seed
+from hmmgenome.genes.prokaryote.model import bundled_generic
+from hmmgenome.genes.prokaryote.parsing import parse
+from hmmgenome.genes.prokaryote.pieces import Piece, gap_free, gc_content
+from hmmgenome.sequence.alphabet import encode
+from hmmgenome.sequence.genome import Genome
+from hmmgenome.sequence.sampling import spread_sample
+
+_SAMPLE = 200_000
+_WINDOW = 12_500
+_COUPLED_GAPS = range(-8, 20)
+_SIMPLE_REPEAT = b"\1" * 10  # bases in a row that equal the one two before
+_MOST_REPEATS = 0.5  # per kb; more say nothing more
+_LEANING = 1.5  # nats for a prokaryote, which decide when there is next to no sequence
+
+
+class Traits(NamedTuple):
+    coding: float  # share of the bases
+    genes: float  # per kb
+    coupled: float  # share of neighbours that lie end to end on one strand
+    opposed: float  # share of neighbours on opposite strands
+    repeats: float  # per kb
+
+
+_SORTS: dict[tuple[Kind, str], Traits] = {
+    ("prokaryote", "a prokaryote"): Traits(0.87, 0.92, 0.26, 0.29, 0.01),
+    ("prokaryote", "a prokaryote with few operons"): Traits(0.82, 0.85, 0.11, 0.33, 0.01),
+    ("prokaryote", "a prokaryote with decayed genes"): Traits(0.62, 0.65, 0.16, 0.33, 0.03),
+    ("prokaryote", "an AT-rich symbiont or a phage"): Traits(0.88, 1.10, 0.40, 0.18, 0.15),
+    ("eukaryote", "a compact eukaryote"): Traits(0.82, 0.68, 0.04, 0.56, 0.04),
+    ("eukaryote", "a eukaryote with few introns"): Traits(0.60, 0.40, 0.01, 0.50, 0.20),
+    ("eukaryote", "a eukaryote with gene arrays"): Traits(0.52, 0.32, 0.01, 0.05, 0.50),
+    ("eukaryote", "a eukaryote with many introns"): Traits(0.35, 0.42, 0.06, 0.30, 0.20),
+    ("eukaryote", "a eukaryote with sparse genes"): Traits(0.08, 0.12, 0.03, 0.35, 0.40),
+}
+"""Round figures for yeasts, fungi, plants, animals and ordinary prokaryotes were measured; the
+others follow from the published gene densities of such genomes."""
+_SPREAD = np.array(Traits(0.05, 0.06, 0.08, 0.05, 0.15))
+"""How much the square root of each trait varies among the species of one sort."""
+
+
+def detect_kind(genome: Genome, table: int | None) -> tuple[Kind, str]:
+    """Return the genome's kind and the reason."""
+    windows = spread_sample(genome, _SAMPLE, _WINDOW)
+    pieces = [piece for window in windows for piece in gap_free("", 0, window.letters())]
+    bases = sum(len(piece.letters) for piece in pieces)
+    if not bases:
+        return "prokaryote", "no base is known"
+    traits, neighbours = _measure(pieces, table or detect_table(bundled_generic(), genome)[0])
+    # The square root of a rate counted over n units has a variance of 1 / 4n.
+    units = np.array(Traits(bases / 600, bases / 500, neighbours, neighbours, bases / 1000))
+    precision = 4 * units / (1 + 4 * units * _SPREAD**2)
+    misfits = (np.sqrt(list(_SORTS.values())) - np.sqrt(traits)) ** 2 @ precision / 2
+    misfits -= [_LEANING * (kind == "prokaryote") for kind, _ in _SORTS]
+    kind, sort = list(_SORTS)[int(misfits.argmin())]
+    return kind, (
+        f"{bases:,} sampled bases are most like {sort}: unspliced genes cover "
+        f"{traits.coding:.0%}, at {traits.genes:.2f} per kb, and of {neighbours} neighbours "
+        f"{traits.coupled:.0%} lie end to end and {traits.opposed:.0%} on opposite strands"
+    )
+
+
+def _measure(pieces: list[Piece], table: int) -> tuple[Traits, int]:
+    """Return the traits, and the number of neighbouring pairs of genes."""
+    generic = bundled_generic()
+    species = generic.species(table, gc_content(piece.letters for piece in pieces))
+    scorer = Scorer(generic, seed(Scorer(generic, species, True), pieces), True)
+    parsed = parse(scorer, pieces, Clues())
+    genes = [gene for some in parsed for gene in some]
+    pairs = [pair for some in parsed for pair in pairwise(some)]
+    tandem = [right.start - left.end for left, right in pairs if left.strand == right.strand]
+    codes = encode(b"N".join(piece.letters for piece in pieces))
+    kilobases = len(codes) / 1000
+    traits = Traits(
+        min(sum(gene.coding_length for gene in genes) / len(codes), 1),
+        sum(gene.has_start + gene.has_stop for gene in genes) / 2 / kilobases,
+        sum(gap in _COUPLED_GAPS for gap in tandem) / max(len(pairs), 1),
+        (len(pairs) - len(tandem)) / max(len(pairs), 1),
+        min((codes[2:] == codes[:-2]).tobytes().count(_SIMPLE_REPEAT) / kilobases, _MOST_REPEATS),
+    )
+    return traits, len(pairs)

@@ -1,0 +1,107 @@
+"""Baum-Welch for one species."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hmmgenome.core.threads import ordered_map
+from hmmgenome.core.training import Training, baum_welch
+from hmmgenome.genes.prokaryote.clues import Clues
+from hmmgenome.genes.prokaryote.estimation import Counts, maximise, smooth_pairs
+from hmmgenome.genes.prokaryote.evidence import Evidence, Scorer
+from hmmgenome.genes.prokaryote.grammar import gap_counts
+from hmmgenome.genes.prokaryote.orfs import find_candidates
+from hmmgenome.genes.prokaryote.parameters import Generic, Species
+from hmmgenome.genes.prokaryote.pieces import Piece, batches, gap_free, gc_content
+from hmmgenome.genes.prokaryote.strands import Floats, Strands
+from hmmgenome.lattice import forward_backward
+from hmmgenome.sequence.genetic_code import genetic_code
+from hmmgenome.sequence.genome import Genome
+from hmmgenome.sequence.sampling import spread_sample
+
+_SAMPLE = 6_000_000
+_WINDOW = 100_000
+_SEED_SAMPLE = 400_000
+_SEED_SCORE = 8.0  # nats
+_ITERATIONS = 5
+_TOLERANCE = 0.01  # nats for each candidate frame
+_UNLIKELY = 0.02  # starts with a lower posterior are not counted
+
+
+def training_sample(genome: Genome) -> list[Piece]:
+    return [
+        piece
+        for window in spread_sample(genome, _SAMPLE, _WINDOW)
+        for piece in gap_free(window.record.name, window.start, window.letters())
+    ]
+
+
+def sample_gc(genome: Genome) -> float:
+    windows = spread_sample(genome, _SEED_SAMPLE, _SEED_SAMPLE // 40)
+    return gc_content(window.letters() for window in windows)
+
+
+def fit(
+    generic: Generic,
+    prior: Species,
+    sample: Sequence[Piece],
+    clues: Clues,
+    mixed: bool,
+    threads: int | None,
+) -> Training[Species]:
+    """Train from `prior`, which also stands in for what the sample is too small to show."""
+    first = Scorer(generic, seed(Scorer(generic, prior, mixed), sample), mixed)
+
+    def prepare(pieces: list[Piece]) -> tuple[Evidence, Floats | float]:
+        evidence = Evidence(pieces, first)
+        return evidence, clues.support(evidence.candidates, pieces)
+
+    parts = list(ordered_map(prepare, batches(sample, lambda piece: len(piece.letters)), threads))
+    hexamers = ordered_map(lambda part: part[0].candidates.strands.hexamers(), parts, threads)
+    background = smooth_pairs(np.sum(list(hexamers), axis=0), prior.background)
+
+    def expect(species: Species) -> tuple[float, list[Counts]]:
+        scorer = Scorer(generic, species, mixed)
+        results = list(ordered_map(lambda part: _expect(scorer, *part), parts, threads))
+        return sum(objective for objective, _ in results), [counts for _, counts in results]
+
+    def update(species: Species, counts: list[Counts]) -> Species:
+        return maximise(replace(species, background=background), prior, counts)
+
+    frames = sum(len(evidence.candidates.frames) for evidence, _ in parts)
+    return baum_welch(first.species, expect, update, _ITERATIONS, _TOLERANCE * max(frames, 1))
+
+
+def seed(scorer: Scorer, sample: Sequence[Piece]) -> Species:
+    """Learn codon pairs from a few long frames, so that an odd species' genes become candidates.
+
+    A frame's length counts for as much here as its likeness to the prior.
+    """
+    prior, screen = scorer.species, scorer.screen
+    stride = -(-sum(len(piece.letters) for piece in sample) // _SEED_SAMPLE)
+    strands = Strands.of([piece.letters for piece in sample[:: max(stride, 1)]])
+    background = smooth_pairs(strands.hexamers(), prior.background)
+    stop_share = background.sum(axis=0) @ genetic_code(prior.table).is_stop
+    tempered = (screen.coding - np.float32(np.log1p(-stop_share))) / 2
+    candidates = find_candidates(strands, screen._replace(coding=tempered))
+    frames = candidates.frames[candidates.owners]
+    chosen = (candidates.starts == frames["best"]) & (frames["score"] > _SEED_SCORE)
+    coding = smooth_pairs(candidates.codon_pairs(chosen.astype(np.float64)), prior.coding)
+    return replace(prior, genes=prior.genes + chosen.sum(), coding=coding, background=background)
+
+
+def _expect(scorer: Scorer, evidence: Evidence, support: Floats | float) -> tuple[float, Counts]:
+    lattice, candidates = evidence.lattice, evidence.candidates
+    posterior = forward_backward(scorer.grammar, lattice.sites(evidence.scores(scorer) + support))
+    weights = posterior.sites[lattice.places]
+    weights[weights < _UNLIKELY] = 0
+    likely = np.flatnonzero(weights * evidence.has_start)
+    return posterior.log_partition, Counts(
+        float(weights.sum()),
+        candidates.codon_pairs(weights),
+        gap_counts(posterior),
+        candidates.strands.triplets,
+        candidates.starts[likely],
+        weights[likely],
+    )

@@ -1,0 +1,122 @@
+"""The sequence around a start codon: upstream motifs, and triplets at fixed places."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgenome.core.jit import kernel
+from hmmgenome.genes.prokaryote.strands import UNKNOWN, Floats, Integers, Singles
+from hmmgenome.sequence.alphabet import Codes
+
+MOTIFS = {"ribosome_binding_site": (1, 14), "pribnow_box": (2, 11), "tata_box": (17, 31)}
+"""The range of each motif's spacer. The two promoter boxes mark genes that have no leader."""
+MOTIF_TRIPLETS = 3
+UPSTREAM = 16
+DOWNSTREAM = 24
+"""A context holds this many triplets before the start codon, then it, then this many after."""
+
+
+@dataclass(frozen=True)
+class Motif:
+    """Three triplets in a row, at a variable distance before a start."""
+
+    triplets: Floats  # [place, triplet]
+    spacers: Floats  # from the motif's shortest spacer up
+
+
+class MotifScorer:
+    """A motif as odds against the genome's triplets."""
+
+    def __init__(self, name: str, motif: Motif, background: Floats) -> None:
+        self._lead = 3 * MOTIF_TRIPLETS + MOTIFS[name][0]
+        self._odds = with_unknown(motif.triplets / background, 1)
+        self._spacers = motif.spacers.astype(np.float32)
+
+    def odds(self, triplets: Codes, starts: Integers) -> Singles:
+        """Return the likelihood ratio at each start, over all spacers."""
+        odds = np.empty(len(starts), np.float32)
+        _motif_odds(triplets, starts - self._lead, self._odds, self._spacers, odds)
+        return odds
+
+    def counts(self, triplets: Codes, starts: Integers, factors: Floats) -> Motif:
+        """Count every placing of the motif, weighted by its odds times its start's factor."""
+        counts = Motif(np.zeros(self._odds.shape), np.zeros(len(self._spacers)))
+        places = starts - self._lead
+        _count_motif(
+            triplets, places, self._odds, self._spacers, factors, counts.triplets, counts.spacers
+        )
+        return Motif(counts.triplets[:, :UNKNOWN], counts.spacers)
+
+
+def with_unknown(table: NDArray, value: float = 0, axes: int = 1) -> Singles:
+    """Give a table's last axes a cell for unknown triplets."""
+    padded = np.full(table.shape[:-axes] + (UNKNOWN + 1,) * axes, value, np.float32)
+    padded[(..., *[slice(UNKNOWN)] * axes)] = table
+    return padded
+
+
+def contexts(triplets: Codes, starts: Integers) -> Codes:
+    """Return [place, start]: the triplets in frame around each start."""
+    context = np.empty((UPSTREAM + 1 + DOWNSTREAM, len(starts)), np.uint8)
+    _gather(triplets, starts - 3 * UPSTREAM, context)
+    return context
+
+
+def context_sums(context: Codes, table: Singles) -> Singles:
+    """Sum `table[place, triplet]` over the places of a context."""
+    sums = np.zeros(context.shape[1], np.float32)
+    _sum_places(context, table, sums)
+    return sums
+
+
+def context_counts(context: Codes, weights: Floats) -> Floats:
+    return np.array([np.bincount(place, weights, UNKNOWN + 1)[:UNKNOWN] for place in context])
+
+
+@kernel
+def _gather(triplets: Codes, firsts: Integers, context: Codes) -> None:
+    for s in range(len(firsts)):
+        for place in range(len(context)):
+            context[place, s] = triplets[np.uint64(firsts[s] + 3 * place)]
+
+
+@kernel
+def _sum_places(context: Codes, table: Singles, sums: Singles) -> None:
+    for place in range(len(context)):
+        for s in range(len(sums)):
+            sums[s] += table[place, context[place, s]]
+
+
+@kernel
+def _motif_odds(
+    triplets: Codes, places: Integers, odds: Singles, spacers: Singles, result: Singles
+) -> None:
+    for s in range(len(places)):
+        total = np.float32(0)
+        for spacer in range(len(spacers)):
+            value = spacers[spacer]
+            for k in range(MOTIF_TRIPLETS):
+                value *= odds[k, triplets[np.uint64(places[s] - spacer + 3 * k)]]
+            total += value
+        result[s] = total
+
+
+@kernel
+def _count_motif(
+    triplets: Codes,
+    places: Integers,
+    odds: Singles,
+    spacers: Singles,
+    factors: Floats,
+    triplet_counts: Floats,
+    spacer_counts: Floats,
+) -> None:
+    for s in range(len(places)):
+        for spacer in range(len(spacers)):
+            value = factors[s] * spacers[spacer]
+            for k in range(MOTIF_TRIPLETS):
+                value *= odds[k, triplets[np.uint64(places[s] - spacer + 3 * k)]]
+            spacer_counts[spacer] += value
+            for k in range(MOTIF_TRIPLETS):
+                triplet_counts[k, triplets[np.uint64(places[s] - spacer + 3 * k)]] += value

@@ -1,0 +1,1 @@
+"""Rebuild what the prokaryotic grammar has learned across annotated genomes."""
