@@ -1,12 +1,10 @@
 """The frame around work on a genome: reading, timing, reporting and carrying on after a bad one."""
 
-import json
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -15,9 +13,11 @@ from hmmgenome.cli.messages import EXPECTED_ERRORS, collecting_warnings, counted
 from hmmgenome.cli.options import Shard, inputs, output_folder, output_path
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
+from hmmgenome.formats import shards
 from hmmgenome.formats.models import Storable, model_bytes
 from hmmgenome.formats.names import genome_name, name_genomes
 from hmmgenome.formats.output import Outputs
+from hmmgenome.formats.reports import format_json
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.sequence.genome import Genome
 
@@ -26,12 +26,14 @@ from hmmgenome.sequence.genome import Genome
 class Job:
     """One genome's turn. `report` and `counts` end up in the step's .json file.
 
+    `genome` holds the records to decode, which for a shard are only some of `whole_genome`.
     `counts` holds what adds up over shards, such as the number of genes.
     """
 
     step: str
     name: str
     genome: Genome
+    whole_genome: Genome
     outputs: Outputs
     report: Data = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
@@ -68,9 +70,10 @@ def annotate_each(
     def run(name: str, path: Path, target: Path) -> None:
         with collecting_warnings() as warnings:
             start = time.perf_counter()
-            genome = _part(read_genome(path, circular=circular), shard)
+            whole = read_genome(path, circular=circular)
+            genome = shards.select(whole, shard) if shard else whole
             with output_folder(target) as outputs:
-                job = Job(step, name, genome, outputs)
+                job = Job(step, name, genome, whole, outputs)
                 job.counts |= {"sequences": len(genome), "bases": genome.length}
                 job.timings["reading"] = round(time.perf_counter() - start, 3)
                 found = annotate(job)
@@ -123,18 +126,6 @@ def _several(paths: list[Path]) -> bool:
     return len(paths) > 1 or paths[0].is_dir()
 
 
-def _part(genome: Genome, shard: Shard | None) -> Genome:
-    """Return the records whose middle lies in the shard's share of the genome."""
-    if shard is None:
-        return genome
-    records, offset, length = [], 0, genome.length
-    for record in genome:
-        if (offset + record.length // 2) * shard.total // length == shard.number - 1:
-            records.append(record)
-        offset += record.length
-    return Genome(tuple(records))
-
-
 def _size(genome: Genome) -> str:
     return f"{counted(len(genome), 'sequence')}, {counted(genome.length, 'base')}"
 
@@ -147,12 +138,5 @@ def _write_report(job: Job, warnings: list[str], shard: Shard | None) -> None:
         "warnings": list(dict.fromkeys([*job.report.get("warnings", []), *warnings])),
     }
     if shard:
-        report["shard"] = shard
+        report["shard"] = shards.describe(shard, job.whole_genome, job.outputs.names)
     job.outputs.open(f"{job.step}.json").write(format_json(report))
-
-
-def format_json(data: Data) -> str:
-    def plain(value: Any) -> object:
-        return value.tolist()
-
-    return json.dumps(data, indent=2, default=plain) + "\n"

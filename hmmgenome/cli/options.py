@@ -1,10 +1,11 @@
 """Arguments and options that several commands share, and the outputs that they name."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import click
 
@@ -29,9 +30,8 @@ INPUT_FOLDER = _Input(file_okay=False)
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
 
 
-class Shard(NamedTuple):
-    number: int
-    total: int
+Shard = tuple[int, int]
+"""Part I of N, counted from 1."""
 
 
 def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -> Shard | None:
@@ -40,7 +40,7 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
     match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise click.BadParameter("expected I/N with I from 1 to N, such as 2/8")
-    return Shard(int(match[1]), int(match[2]))
+    return int(match[1]), int(match[2])
 
 
 genome_argument = click.argument("genome", type=INPUT_FILE)
@@ -68,15 +68,33 @@ shard_option = click.option(
     "--shard",
     callback=_parse_shard,
     metavar="I/N",
-    help="With --model: decode only part I of N. `hmmgenome merge` joins the parts.",
+    help="With --model: decode only part I of N. `hmmgenome gather` joins the parts.",
 )
 
 
-def file_option(metavar: str, help: str = "The file to write.") -> Any:
+def file_option(metavar: str, help: str = "The file to write.", **settings: Any) -> Any:
     """Return `-o` for a command that writes one file."""
+    required = "default" not in settings
     return click.option(
-        "-o", "--output", required=True, type=OUTPUT_FILE, metavar=metavar, help=help
+        "-o",
+        "--output",
+        required=required,
+        type=OUTPUT_FILE,
+        metavar=metavar,
+        help=help,
+        **settings,
     )
+
+
+def indexed_file_option(metavar: str) -> Any:
+    """Return `-o` for a command that writes a plain file, and its index beside it."""
+
+    def check(ctx: click.Context, param: click.Parameter, path: Path) -> Path:
+        if str(path) == "-" or path.suffix == ".gz" or (path.exists() and not path.is_file()):
+            raise click.BadParameter(f"an index goes beside it, so name a plain file: {metavar}")
+        return path
+
+    return file_option(metavar, callback=check)
 
 
 def inputs() -> list[Path]:
@@ -94,7 +112,10 @@ def output_path(path: Path) -> AbstractContextManager[Path]:
 
 @contextmanager
 def output_text(path: Path) -> Iterator[TextIO]:
-    """Yield a text file that appears at `path` once it is complete."""
-    # Appending leaves alone what a shell's >> has kept, when the path is standard output.
-    with output_path(path) as staged, staged.open("a", encoding="utf-8") as handle:
+    """Yield a text file that appears at `path` once it is complete, or standard output for `-`."""
+    if str(path) == "-":
+        yield sys.stdout
+        sys.stdout.flush()
+        return
+    with output_path(path) as staged, staged.open("w", encoding="utf-8") as handle:
         yield handle

@@ -1,6 +1,5 @@
 """Reading bedGraph."""
 
-import io
 from collections.abc import Iterator
 from typing import TextIO
 
@@ -13,7 +12,7 @@ from hmmgenome.formats.text import PathLike, open_text
 from hmmgenome.sequence.track import Track
 
 _MISSING = ("NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", ".", "")
-_BLOCK = 2 << 20
+_BLOCK = 1 << 18
 _REPEATED_SHARE = 0.4
 """Arrays repeat a few probes. Two tracks in one file repeat half of their intervals."""
 
@@ -48,38 +47,25 @@ def _row_count(block: _Columns) -> int:
 def _blocks(handle: TextIO, numbers: dict[str, int]) -> Iterator[_Columns]:
     line = 1
     while text := handle.read(_BLOCK) + handle.readline():
-        # The first block holds any headings, and a small file is not worth importing pandas for.
-        yield (line > 1 and _parse_plain(text, numbers)) or _parse_any(text, line, numbers)
+        yield _parse_plain(text, numbers) or _parse_any(text, line, numbers)
         line += text.count("\n")
 
 
 def _parse_plain(text: str, numbers: dict[str, int]) -> _Columns | None:
     """Parse a block quickly, unless a row is anything other than plain and right."""
-    import pandas as pd
-
-    if "#" in text or '"' in text or "E+" in text:
+    if "#" in text or '"' in text or text.isspace():
         return None
     try:
-        table = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=r"\s+",
-            header=None,
-            usecols=range(4),
-            dtype={0: "category", 3: float},
-            na_values={3: _MISSING},
-            keep_default_na=False,
-            low_memory=False,
-        )
+        lines = text.replace("\tNA\n", "\tnan\n").split("\n")
+        names, starts, ends, values = np.loadtxt(lines, "O,i8,i8,f8", unpack=True, ndmin=1)
     except ValueError:
         return None
-    starts, ends = table[1].to_numpy(), table[2].to_numpy()
-    whole = starts.dtype == ends.dtype == np.int64
-    if not whole or ((starts < 0) | (ends < starts) | (ends > MAX_POSITION)).any():
+    if ((starts < 0) | (ends < starts) | (ends > MAX_POSITION)).any():
         return None
-    for name in table[0].unique():
+    for name in dict.fromkeys(names):
         numbers.setdefault(name, len(numbers))
-    sequences = np.array([numbers[name] for name in table[0].cat.categories], np.int32)
-    return sequences[table[0].cat.codes], starts, ends, table[3].to_numpy()
+    sequence = np.fromiter(map(numbers.get, names), np.int32, len(names))
+    return sequence, starts.copy(), ends.copy(), values.copy()
 
 
 def _parse_any(text: str, first_line: int, numbers: dict[str, int]) -> _Columns:

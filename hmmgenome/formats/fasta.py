@@ -12,7 +12,11 @@ BLOCK = 1 << 20
 """Characters read at a time, which is also the longest header."""
 
 _HEADER = re.compile(r"^[ \t]*>", re.MULTILINE)
-_BASES_ONLY = re.compile(r"^[ \t\d]*(?:[ACGTUN][ \t\d]*){10,}+$", re.MULTILINE | re.IGNORECASE)
+# A line of nothing but bases. With ambiguity codes it must be too long to be a word.
+_BASES_ONLY = re.compile(
+    r"^[ \t\d]*+(?:(?:[ACGTUN][ \t\d]*+)++|(?:[A-DGHKMNR-Y][-* \t\d]*+){16,}+)$",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 def parse(handle: TextIO) -> Iterator[tuple[str | None, str]]:

@@ -59,8 +59,12 @@ def to_feature(columns: list[str]) -> Feature:
     )
 
 
+def is_gtf(attributes: str) -> bool:
+    return _GTF_START.match(attributes) is not None
+
+
 def parse_attributes(text: str) -> dict[str, str]:
-    if _GTF_START.match(text):
+    if is_gtf(text):
         return {intern(key): quoted or bare for key, quoted, bare in _GTF_ATTRIBUTE.findall(text)}
     pairs = (pair.partition("=") for pair in text.split(";") if "=" in pair)
     return {intern(key.strip()): unquote(value.strip()) for key, _, value in pairs}

@@ -32,8 +32,11 @@ def format_record(record: Landmark, features: Iterable[Feature]) -> str:
     if record.circular:
         attributes = {"ID": feature_id(name, "region"), "Is_circular": "true"}
         features = chain([Feature(name, "region", 0, length, attributes=attributes)], features)
-    rows = "".join(map(format_feature, features))
-    return f"##sequence-region {escape_name(name)} 1 {length}\n{rows}"
+    return format_region(name, length) + "".join(map(format_feature, features))
+
+
+def format_region(name: str, length: int) -> str:
+    return f"##sequence-region {escape_name(name)} 1 {length}\n"
 
 
 def format_feature(feature: Feature) -> str:

@@ -13,13 +13,15 @@ from hmmgenome.formats.annotations import check_names, read_annotation
 from hmmgenome.formats.text import PathLike, display_name, naming
 from hmmgenome.formats.transcripts import NOT_CODING, assemble, unwrap
 from hmmgenome.genes.gene import Gene
-from hmmgenome.sequence.alphabet import reverse_complement_letters
 from hmmgenome.sequence.genome import Genome, Record
+from hmmgenome.sequence.splicing import spliced_letters
 
 _STARTS = {b"ATG", b"GTG", b"TTG", b"CTG", b"ATT", b"ATC", b"ATA"}
 _STOPS = (b"TAA", b"TAG", b"TGA")
 _SENSE_SHARE = 0.4
 """A stop inside more than this share of the genes is an amino acid in their genetic code."""
+_LEAST_FIT = 0.2
+"""Genes placed at random end in a stop one time in ten at most."""
 
 logger = getLogger(__name__)
 
@@ -56,8 +58,11 @@ def read_genes(path: PathLike, genome: Genome) -> KnownGenes:
         genes = _translatable(list(placed.values()), records)
         skipped += Counter({"stop codon inside": len(placed) - len(genes)})
         reasons = ", ".join(f"{reason}: {count}" for reason, count in skipped.most_common())
-        if not genes:
-            raise DataError(f"no gene is usable ({reasons}); is it this assembly's annotation?")
+        if sum(gene.has_stop for gene in genes) <= _LEAST_FIT * len(placed):
+            raise DataError(
+                "hardly any CDS is an open reading frame that ends in a stop codon"
+                f"{f' ({reasons})' * bool(reasons)}; is it this assembly's annotation?"
+            )
     if skipped:
         logger.warning(
             "%s: using %d transcripts, and skipping %d (%s)",
@@ -114,9 +119,5 @@ def _with_true_ends(gene: Gene, record: Record, stops: set[bytes]) -> Gene:
 
 
 def _codons(gene: Gene, record: Record) -> np.ndarray:
-    letters = b"".join(
-        record.letters(start, end) + record.letters(start - record.length, end - record.length)
-        for start, end in gene.parts
-    ).upper()
-    letters = (letters if gene.strand == "+" else reverse_complement_letters(letters))[gene.phase :]
+    letters = spliced_letters(record, gene.parts, gene.strand)[gene.phase :]
     return np.frombuffer(letters, "S3", len(letters) // 3)

@@ -1,13 +1,14 @@
 """Model files: a model's data, with its kind, the format's version and how it was trained."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from hmmgenome.core.archive import Data, pack, unpack
+from hmmgenome.core.archive import MAX_BYTES, Data, pack, unpack
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.output import output_path
-from hmmgenome.formats.text import PathLike, naming
+from hmmgenome.formats.text import PathLike, naming, open_bytes
 
 FORMAT = "hmmgenome model"
 VERSION = 1
@@ -49,13 +50,20 @@ def read_model(path: PathLike, **builders: Callable[[Data], Model]) -> Stored[Mo
     """Load a model of an accepted kind, as in `read_model(path, cpg=IslandModel.from_data)`."""
     with naming(path):
         try:
-            data = unpack(Path(path).read_bytes())
+            data = unpack(_read_bytes(path))
             _check_header(data, list(builders))
             return Stored(builders[data["kind"]](data["model"]), dict(data["report"]))
         except DataError:
             raise
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise DataError(f"the model file is damaged ({error!r})") from error
+            raise DataError(f"the model file is damaged ({error!r:.200})") from error
+
+
+def _read_bytes(path: PathLike) -> bytes:
+    with open_bytes(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise DataError(f"the file is larger than a model's limit of {MAX_BYTES >> 20} MB")
+        return file.read()
 
 
 def _check_header(data: Data, kinds: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""The names of genomes, from the names of their files."""
+"""What the names of files say: a genome's name, or an export's format."""
 
 import os
 import re
@@ -6,6 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hmmgenome.core.errors import DataError
+
+EXPORT_FORMATS = {
+    "genbank": (".gbk", ".gb", ".gbff"),
+    "gtf": (".gtf",),
+    "bed12": (".bed", ".bed12"),
+    "tbl": (".tbl",),
+}
 
 _SEQUENCE = r"\.(fa|fna|fas|fsa|fasta|ffn|mfa|seq|fq|fastq|gb|gbk|gbff|genbank|embl)"
 _COMPRESSION = r"(\.(gz|bgz|bz2|xz|zst))?"
@@ -28,6 +35,10 @@ def name_genomes(paths: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
                 raise DataError(f"two genomes have the name '{name}': {named[name]} and {file}")
             named[name] = file
     return named
+
+
+def export_format(path: Path) -> str | None:
+    return next((name for name, ends in EXPORT_FORMATS.items() if path.suffix in ends), None)
 
 
 def _sequence_files(folder: Path) -> list[Path]:

@@ -24,11 +24,12 @@ _publishing = threading.Lock()
 
 
 class Outputs:
-    """The files of one result. Get one from `output_folder`."""
+    """The files of one result, and those that it makes `obsolete`. Get one from `output_folder`."""
 
     def __init__(self, folder: Path, staging: Path, files: ExitStack) -> None:
         self.folder = folder
         self.names: list[str] = []
+        self.obsolete: list[str] = []
         self._staging = staging
         self._files = files
 
@@ -51,7 +52,7 @@ def output_folder(folder: Path, inputs: Collection[Path] = ()) -> Iterator[Outpu
             with ExitStack() as files:
                 outputs = Outputs(folder, staging, files)
                 yield outputs
-            _publish(staging, folder, outputs.names, inputs)
+            _publish(outputs, inputs)
     except OSError as error:
         if error.filename is None or _STAGING_PREFIX in str(error.filename):
             error.filename = folder
@@ -77,17 +78,20 @@ def abandon_outputs() -> None:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _publish(staging: Path, folder: Path, names: list[str], inputs: Collection[Path]) -> None:
-    for name in names:
+def _publish(outputs: Outputs, inputs: Collection[Path]) -> None:
+    folder = outputs.folder
+    for name in outputs.names:
         target = folder / name
         if target.is_dir():
             raise DataError(f"{target}: a folder is in the way of this result")
         is_input = target.exists() and any(i.exists() and target.samefile(i) for i in inputs)
-        if is_input and not filecmp.cmp(staging / name, target, shallow=False):
+        if is_input and not filecmp.cmp(outputs.path(name), target, shallow=False):
             raise DataError(f"{target}: this input would be overwritten; choose another output")
     with _locked(folder), _publishing:
-        for name in names:
-            os.replace(staging / name, folder / name)
+        for name in outputs.obsolete:
+            (folder / name).unlink(missing_ok=True)
+        for name in outputs.names:
+            os.replace(outputs.path(name), folder / name)
 
 
 @contextmanager

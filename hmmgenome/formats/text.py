@@ -3,7 +3,6 @@
 import io
 import lzma
 import os
-import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,13 +35,17 @@ def naming(path: PathLike) -> Iterator[None]:
         raise DataError(f"{display_name(path)}: {cause}") from error
 
 
+def open_bytes(path: PathLike) -> BinaryIO:
+    """Open a file, or standard input for `-`."""
+    return open(0, "rb", closefd=False) if os.fspath(path) == STANDARD_STREAM else open(path, "rb")
+
+
 @contextmanager
 def open_text(path: PathLike) -> Iterator[TextIO]:
     """Open a file, or `-`, as UTF-8. A `DataError` raised inside gains the file's name."""
-    source = sys.stdin.fileno() if os.fspath(path) == STANDARD_STREAM else path
     with (
         naming(path),
-        open(source, "rb", closefd=source is path) as file,
+        open_bytes(path) as file,
         # Given a file without its name, xopen goes by the content and not by the ending.
         open(file.fileno(), "rb", closefd=False) as nameless,
     ):

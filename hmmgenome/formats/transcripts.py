@@ -17,7 +17,8 @@ NOT_CODING = frozenset(
 def assemble(features: Iterable[Feature]) -> list[Gene]:
     """Return each transcript's CDS as it is annotated, with any `stop_codon` rows joined on.
 
-    The attribute `gene` is shared by isoforms, and `flaw` marks a pseudogene or the like.
+    A gene has the attributes of its first CDS row and these: `gene`, which isoforms share;
+    `transcript`, which equals `gene` where there is no mRNA; any `score`; and any `flaw`.
     """
     groups: dict[tuple[str, str], list[Feature]] = defaultdict(list)
     owners: dict[tuple[str, str], Feature] = {}
@@ -34,10 +35,11 @@ def assemble(features: Iterable[Feature]) -> list[Gene]:
         if (sequence, parent) in owners:
             lineage.append(owners[sequence, parent])
         gene = parent or str(rows[0].attributes.get("gene_id") or name)
+        attributes: dict[str, str | float] = {"gene": gene, "transcript": name}
         if flaw := _flaw(rows, lineage):
-            attributes = {"gene": gene, "transcript": name, "flaw": flaw}
-        else:
-            attributes = {"gene": gene, "transcript": name}
+            attributes["flaw"] = flaw
+        if scores := [row.score for row in [*lineage, rows[0]] if row.score is not None]:
+            attributes["score"] = scores[0]
         genes += [_to_gene(product, attributes) for product in _products(rows)]
     return genes
 
@@ -80,7 +82,7 @@ def _products(rows: list[Feature]) -> Iterator[list[Feature]]:
             yield stranded
 
 
-def _to_gene(rows: list[Feature], attributes: dict[str, str]) -> Gene:
+def _to_gene(rows: list[Feature], attributes: dict[str, str | float]) -> Gene:
     coding = sorted((row for row in rows if row.type == "CDS"), key=lambda row: row.start)
     parts = sorted({(row.start, row.end) for row in coding})
     for stop in sorted((row for row in rows if row.type != "CDS"), key=lambda row: row.start):
@@ -105,7 +107,7 @@ def _to_gene(rows: list[Feature], attributes: dict[str, str]) -> Gene:
         has_start=has_start and not phase,
         has_stop=has_stop,
         phase=phase,
-        attributes=attributes,
+        attributes={**first.attributes, **attributes},
     )
 
 
