@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from hmmgenome.pipeline.layout import DECODED, EXPORT_FORMATS, INDEXED, MERGED, REPORTED
+from hmmgenome.pipeline.layout import DECODED, EXPORTED, INDEXED, MERGED, REPORTED
 from hmmgenome.pipeline.samples import Options, Sample, megabases, shard_count
 
 SMALL_MEGABASES = 20
@@ -56,7 +56,7 @@ def tasks(sample: Sample, outdir: Path) -> Iterator[Task]:
     decisions = inside(*(f"{step}.json" for step in sample.steps))
     words = ["report", folder, "--steps", *sample.steps]
     yield Task(words, indexed + merged + decisions, inside(*REPORTED))
-    for ending, name in EXPORT_FORMATS.items():
+    for ending, name in EXPORTED.items():
         if name in settings["export"].get("format", ()):
             target = f"{folder}/annotation.{ending}"
             words = ["export", genome, merged[0], "-o", target, *sample.exporting(ending).words]

@@ -1,5 +1,7 @@
 """The files in a genome's results folder, by the step that writes them."""
 
+from hmmgenome.formats.names import EXPORT_FORMATS
+
 DECODED = {
     "cpg": ["cpg_islands.gff3", "cpg_islands.bed", "cpg.model", "cpg.json"],
     "genes": ["genes.gff3", "proteins.faa", "cds.fna", "genes.model", "genes.json"],
@@ -7,8 +9,8 @@ DECODED = {
 INDEXED = ["genome.fa", "genome.fa.fai"]
 MERGED = ["annotation.gff3", "annotation.gff3.gz"]
 REPORTED = ["report.html", "overview.json"]
-EXPORT_FORMATS = {"gbk": "genbank", "gtf": "gtf", "bed": "bed12", "tbl": "tbl"}
-"""By the ending of the file."""
+EXPORTED = {endings[0].lstrip("."): name for name, endings in EXPORT_FORMATS.items()}
+"""The formats that `annotation.ENDING` can have, by ending."""
 
 SHARED = {
     *("models", "logs", "segments", "alignments", "custom"),

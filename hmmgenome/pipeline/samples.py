@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.names import genome_name, name_genomes
-from hmmgenome.pipeline.layout import EXPORT_FORMATS
+from hmmgenome.pipeline.layout import EXPORTED
 from hmmgenome.pipeline.settings import Settings, as_options, conform, input_files, schema, unknown
 
 STEPS = ("cpg", "genes")
@@ -46,7 +46,7 @@ class Sample:
         return Options({k: v for k, v in self.settings[step].items() if k not in spent})
 
     def exporting(self, ending: str) -> "Options":
-        return Options(self.settings["export"] | {"format": EXPORT_FORMATS[ending]})
+        return Options(self.settings["export"] | {"format": EXPORTED[ending]})
 
 
 @dataclass(frozen=True)

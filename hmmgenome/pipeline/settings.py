@@ -87,17 +87,17 @@ def _conform_section(
 ) -> Settings:
     known = rules.get("properties", {})
     prefix = f"{place}." if place else ""
-    given = {str(key): value for key, value in section.items() if value not in (None, "")}
+    given = {str(key): value for key, value in section.items()}
     result = {}
-    defaults = {key: rule["default"] for key, rule in known.items() if "default" in rule}
-    for key, value in (defaults | given).items():
+    for key, value in (dict.fromkeys(known) | given).items():
         name = key.replace("-", "_") if known else key
         rule = known.get(name) or rules["additionalProperties"]
         if not rule:
             inner = [f"{k}.{option}" for k in known for option in known[k].get("properties", ())]
             error = unknown("key", key, [*known, *inner])
             raise DataError(f"{place}: {error}") if place else error
-        result[name] = conform(value, rule, prefix + name, folders)
+        if (value := rule.get("default") if value in (None, "") else value) is not None:
+            result[name] = conform(value, rule, prefix + name, folders)
     if missing := [key for key in rules.get("required", ()) if key not in result]:
         raise DataError(f"{place}: '{missing[0]}' is required")
     return result

@@ -74,7 +74,9 @@ def training_plots(results: Results) -> Iterator[Plot]:
 
 
 def length_histogram(title: str, noun: str, step: str, lengths: Sequence[int]) -> Plot:
-    low, high = math.log10(min(lengths) / 1.2), math.log10(max(lengths) * 1.2)
+    low, high = math.log10(min(lengths)), math.log10(max(lengths))
+    margin = max(0.05, (1 - (high - low)) / 2)  # At least a factor of ten, so that it has ticks.
+    low, high = low - margin, high + margin
     counts, edges = np.histogram(np.log10(lengths), _BINS, (low, high))
     factors = (1, 2, 5) if high - low < 2 else (1, 3) if high - low < 3.5 else (1,)
     ticks = [

@@ -69,7 +69,7 @@ rule export_annotation:
     output:
         out("{name}", "annotation.{ending}"),
     wildcard_constraints:
-        ending=one_of(layout.EXPORT_FORMATS),
+        ending=one_of(layout.EXPORTED),
     params:
         options=lambda wildcards: sample(wildcards).exporting(wildcards.ending).words,
     log:

@@ -17,11 +17,18 @@ async function open(source) {
   return new File([await plain.blob()], source.name);
 }
 
-// The indexed files spell names as GFF3 does.
+// igv.js takes GFF3's escaped names as they stand and writes them into the page, so all of its
+// names are escaped ones.
 function escapeName(name) {
   const percent = (byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`;
   const bytes = (text) => [...new TextEncoder().encode(text)];
   return name.replace(/[^a-zA-Z0-9.:^*$@!+_?|-]/gu, (text) => bytes(text).map(percent).join(""));
+}
+
+async function openSequenceIndex() {
+  const file = await open(sources.sequenceIndex);
+  const text = await (file instanceof File ? file : await fetch(file)).text();
+  return new File([text.replace(/^[^\t\n]+/gm, escapeName)], "index.fai");
 }
 
 function locus(sequence, start, end) {
@@ -65,12 +72,25 @@ async function annotationTracks() {
       ? { indexURL: await open(sources.annotationIndex), visibilityWindow: WIDEST_VIEW }
       : { indexed: false }),
   };
-  const genes = { name: "Genes", color: "#2563a8", altColor: "#c2571a", height: 110 };
-  const islands = { name: "CpG islands", color: "#14866d", height: 45 };
+  const genes = { name: "Genes", color: "#2563a8", altColor: "#c2571a", height: 90 };
+  const islands = { name: "CpG islands", color: "#14866d", height: 50 };
   return [
     overview.genes !== null && { ...shared, ...genes, filterTypes: ["region", "gene", "CpG_island"] },
     overview.cpg_islands && { ...shared, ...islands, filterTypes: ["region", "gene", "mRNA", "exon", "CDS"] },
   ].filter(Boolean);
+}
+
+// igv.js would write a feature's attributes into its pop-up as markup.
+function popupText(track, fields) {
+  const popup = document.createElement("div");
+  for (const field of fields ?? []) {
+    const line = popup.appendChild(document.createElement(field.name ? "div" : "hr"));
+    if (!field.name) continue;
+    const label = line.appendChild(document.createElement("span"));
+    label.textContent = field.name === "Score" ? "Posterior" : field.name.replace(/:$/, "");
+    line.append(` ${field.value}`);
+  }
+  return popup.innerHTML || false;
 }
 
 async function startBrowser() {
@@ -86,14 +106,15 @@ async function startBrowser() {
     showTrackLabelButton: false,
     showMultiSelectButton: false,
     reference: {
-      id: "genome",
+      id: overview.genome,
       fastaURL: await open(sources.sequence),
-      indexURL: await open(sources.sequenceIndex),
+      indexURL: await openSequenceIndex(),
       wholeGenomeView: false,
     },
     locus: first && locus(first[SEQUENCE], from, from + FIRST_VIEW),
     tracks: await annotationTracks(),
   });
+  browser.on("trackclick", popupText);
   await browser.loadTrack({
     type: "wig",
     name: "GC %",

@@ -1,0 +1,161 @@
+"""The workflow, run for real on small genomes."""
+
+import csv
+import subprocess
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+AWKWARD = "my genome's [v2] (final) $HOME"
+
+
+def contents(folder):
+    """Every result but those that hold timings."""
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return {
+        str(name): path.read_bytes()
+        for path in files
+        if (name := path.relative_to(folder)).parts[0] not in ("logs", ".snakemake")
+        and path.suffix != ".json"
+        and path.name != "report.html"
+    }
+
+
+def times(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+def table(path):
+    with path.open() as handle:
+        return list(csv.DictReader(handle, delimiter="\t"))
+
+
+def test_lint_is_clean(snakemake):
+    assert "good condition" in snakemake("--lint").stdout
+
+
+def test_a_misspelt_key_stops_the_run(snakemake):
+    assert "did you mean 'genome'?" in snakemake("--config", "genom=x.fa", code=1).stdout
+
+
+def test_the_default_run(snakemake, tmp_path, validate_gff3, need):
+    snakemake()
+    results = tmp_path / "results"
+    ecoli, human = table(results / "summary.tsv")
+    assert (ecoli["kind"], ecoli["table"], ecoli["cpg_islands"]) == ("prokaryote", "11", "0")
+    assert 4000 < int(ecoli["genes"]) < 4600
+    assert human["kind"] == "eukaryote"
+    assert int(human["cpg_islands"]) > 20
+    calls = [row["call"] for row in table(results / "comparison.tsv")]
+    assert calls == ["ecoli", "human_chr20_part", "unknown"]
+    validate_gff3(results / "human_chr20_part" / "annotation.gff3")
+    command = [need("tabix"), results / "ecoli" / "annotation.gff3.gz", "NC_000913.2:400-500"]
+    assert "\tCDS\t337\t2799\t" in subprocess.check_output(command, text=True)
+
+    assert snakemake().jobs == {}
+    snakemake("--report", "report.zip")
+    names = zipfile.ZipFile(tmp_path / "report.zip").namelist()
+    assert sum("/data/raw/" in name and name.endswith("report.html") for name in names) == 2
+
+
+def test_a_change_reruns_only_what_it_affects(snakemake, tmp_path, write_genome):
+    genome = write_genome(tmp_path / "in put" / f"{AWKWARD}.fa")
+    write_genome(tmp_path / "queries.fa")
+    config = ["--config", "genome=in put", "outdir=out [1]", "queries=queries.fa"]
+    snakemake(*config)
+    assert (tmp_path / "out [1]" / AWKWARD / "annotation.gff3").exists()
+    assert not (tmp_path / "results").exists()
+    assert snakemake(*config).jobs == {}
+
+    after = {"merge_annotation", "report_genome", "summary"}
+    assert set(snakemake("-n", *config, "genes={table: 4}").jobs) == {
+        "train_genes",
+        "decode_genes",
+        *after,
+    }
+    assert set(snakemake("-n", *config, "compare={top: 2}").jobs) == {"compare", "summary"}
+    write_genome(tmp_path / "in put" / "second.fa", 1)
+    assert set(snakemake("-n", *config).jobs.values()) == {1}
+    write_genome(genome, 2)
+    assert snakemake("-n", *config).jobs["train_genome"] == 2
+
+
+def test_a_bad_genome_shows_its_cause_and_costs_the_others_nothing(
+    cli_process, tmp_path, write_genome
+):
+    write_genome(tmp_path / "good.fa")
+    (tmp_path / "bad.fa").write_text(">x\nACGT\n>x\nACGT\n")
+    result = cli_process("run", "bad.fa", "good.fa", "-o", "out", "-q", cwd=tmp_path, code=1)
+    assert "bad.fa" in result.stderr
+    assert "'x'" in result.stderr
+    assert (tmp_path / "out" / "good" / "report.html").exists()
+    assert not (tmp_path / "out" / "bad" / "annotation.gff3").exists()
+
+
+def test_shards_and_batches_give_the_same_bytes(snakemake, tmp_path, write_genome, examples):
+    write_genome(tmp_path / "in" / "a.fa", records=5)
+    write_genome(tmp_path / "in" / "b.fa", 1)
+    (tmp_path / "settings.yaml").write_text(
+        f"genome: in\nqueries: {examples}/queries.fa\n"
+        "export: {format: [genbank, gtf], locus_tag: ABC}\n"
+        f"evaluate: {{reference: {examples}/ecoli_genes.gff3.gz}}\n"
+    )
+    config = ["--configfile", "settings.yaml", "--config"]
+    snakemake(*config, "outdir=plain")
+    sharded = [*config, "outdir=shards", "shard_size=0.04"]
+    assert snakemake(*sharded).jobs["decode_genes_shard"] == 2
+    assert snakemake(*sharded).jobs == {}
+    assert snakemake("-n", *sharded, "genes={circular: true}").jobs["gather_genes"] == 1
+    assert set(snakemake(*config, "outdir=batches", "batch_size=1").jobs) == {
+        "batch",
+        "compare",
+        "summary",
+    }
+    plain = contents(tmp_path / "plain")
+    assert {"a/annotation.gbk", "a/annotation.gtf", "a/accuracy.tsv"} < set(plain)
+    assert contents(tmp_path / "shards") == plain
+    assert contents(tmp_path / "batches") == plain
+
+
+def test_a_batch_redoes_only_what_changed(snakemake, tmp_path, write_genome):
+    for piece, name in enumerate("abc"):
+        write_genome(tmp_path / "in" / f"{name}.fa", piece)
+    (tmp_path / "in" / "bad.fa").write_text("")
+    config = ["--keep-going", "--config", "genome=in", "batch_size=3"]
+    assert "bad.fa" in snakemake(*config, code=1).stdout
+    results = tmp_path / "results"
+    assert all((results / name / "report.html").exists() for name in "abc")
+
+    before = times(results / "a") | times(results / "models")
+    write_genome(tmp_path / "in" / "bad.fa", 4)
+    snakemake(*config)
+    assert snakemake(*config).jobs == {}
+    (results / "b" / "proteins.faa").unlink()
+    snakemake(*config)
+    assert (results / "b" / "proteins.faa").exists()
+    after = times(results)
+    assert {path.name for path in before if after[path] != before[path]} <= {".batch.json"}
+
+    (tmp_path / "in" / "c.fa").unlink()  # Too few for new batches, but these keep their own.
+    snakemake(*config, "genes={table: 4}")
+    assert [row["table"] for row in table(results / "summary.tsv")] == ["4"] * 3
+
+
+def test_another_workflow_imports_this_one(snakemake, tmp_path, write_genome):
+    write_genome(tmp_path / "a.fa")
+    (tmp_path / "Snakefile").write_text(
+        f"""
+rule count:
+    input: "annotated/a/proteins.faa"
+    output: "count.txt"
+    shell: "grep -c '>' {{input}} > {{output}}"
+
+module hmmgenome:
+    snakefile: "{ROOT}/workflow/Snakefile"
+    config: {{"genome": "a.fa", "outdir": "annotated"}}
+
+use rule * from hmmgenome as hmmgenome_*
+"""
+    )
+    snakemake("count.txt", snakefile=tmp_path / "Snakefile")
+    assert int((tmp_path / "count.txt").read_text()) > 5
