@@ -64,7 +64,9 @@ def tasks(sample: Sample, outdir: Path) -> Iterator[Task]:
     if "reference" in settings["evaluate"]:
         inputs = [merged[0], str(settings["evaluate"]["reference"])]
         target = f"{folder}/accuracy.tsv"
-        yield Task(["evaluate", *inputs, "-o", target], inputs, [target])
+        options = sample.evaluating()
+        words = ["evaluate", *inputs, "-o", target, *options.words]
+        yield Task(words, inputs + options.files, [target])
 
 
 def form_batches(

@@ -45,6 +45,9 @@ class Sample:
         spent = {"model"} | (_TRAINING_ONLY | _KEPT_IN_MODEL if self.trains(step) else set())
         return Options({k: v for k, v in self.settings[step].items() if k not in spent})
 
+    def evaluating(self) -> "Options":
+        return Options({k: v for k, v in self.settings["evaluate"].items() if k != "reference"})
+
     def exporting(self, ending: str) -> "Options":
         return Options(self.settings["export"] | {"format": EXPORTED[ending]})
 

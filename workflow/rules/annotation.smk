@@ -87,8 +87,11 @@ rule evaluate_annotation:
     input:
         predicted=out("{name}", "annotation.gff3"),
         reference=lambda wildcards: sample(wildcards).settings["evaluate"]["reference"],
+        files=lambda wildcards: sample(wildcards).evaluating().files,
     output:
         out("{name}", "accuracy.tsv"),
+    params:
+        options=lambda wildcards: sample(wildcards).evaluating().words,
     log:
         log_of("evaluate"),
     resources:
@@ -97,4 +100,4 @@ rule evaluate_annotation:
     conda:
         ENVIRONMENT
     shell:
-        hmmgenome("evaluate {input.predicted:q} {input.reference:q} -o {output:q}")
+        hmmgenome("evaluate {input.predicted:q} {input.reference:q} -o {output:q} {params.options:q}")

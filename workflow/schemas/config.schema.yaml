@@ -59,6 +59,7 @@ properties:
     <<: *section
     properties:
       reference: *input
+      verified_starts: *input
 
   queries:
     description: FASTA or FASTQ sequences to compare with every genome's model.
