@@ -7,15 +7,47 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hmmgenome.api.genes import find_genes as find_genes
+    from hmmgenome.api.islands import find_islands as find_islands
+    from hmmgenome.api.results import Genes as Genes
+    from hmmgenome.api.results import Islands as Islands
     from hmmgenome.core.errors import DataError as DataError
+    from hmmgenome.formats.evaluation import evaluate as evaluate
     from hmmgenome.formats.sequences import read_genome as read_genome
+    from hmmgenome.genes.gene import Gene as Gene
+    from hmmgenome.hmm import HMM as HMM
+    from hmmgenome.hmm import Categorical as Categorical
+    from hmmgenome.hmm import Emissions as Emissions
+    from hmmgenome.hmm import ImpossibleSequence as ImpossibleSequence
+    from hmmgenome.hmm import Markov as Markov
+    from hmmgenome.hmm import Recogniser as Recogniser
+    from hmmgenome.hmm import Sequences as Sequences
+    from hmmgenome.hmm import recognise as recognise
+    from hmmgenome.sequence.features import Feature as Feature
+    from hmmgenome.sequence.genome import Genome as Genome
 
 __version__ = "0.1.0"
 
 _NAMES = {
+    "api.genes": ["find_genes"],
+    "api.islands": ["find_islands"],
+    "api.results": ["Genes", "Islands"],
     "core.errors": ["DataError"],
+    "formats.evaluation": ["evaluate"],
     "formats.sequences": ["read_genome"],
-    "hmm": ["HMM", "Categorical"],
+    "genes.gene": ["Gene"],
+    "hmm": [
+        "HMM",
+        "Categorical",
+        "Emissions",
+        "ImpossibleSequence",
+        "Markov",
+        "Recogniser",
+        "Sequences",
+        "recognise",
+    ],
+    "sequence.features": ["Feature"],
+    "sequence.genome": ["Genome"],
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_MODULES)

@@ -35,6 +35,7 @@ class Job:
     genome: Genome
     whole_genome: Genome
     outputs: Outputs
+    warnings: list[str]
     report: Data = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     timings: dict[str, float] = field(default_factory=dict)
@@ -47,6 +48,8 @@ class Job:
 
     def keep_model(self, model: Storable, report: Data) -> None:
         """Write the step's model file, and put the report of its training in the .json file."""
+        if not _model_is_given():
+            report = _with_warnings(report, self.warnings)
         self.outputs.path(f"{self.step}.model").write_bytes(model_bytes(self.step, model, report))
         self.report |= report
 
@@ -64,7 +67,7 @@ def annotate_each(
 
     `annotate` writes the files and returns what it found, as in '4,301 genes'.
     """
-    if shard and not click.get_current_context().params.get("model"):
+    if shard and not _model_is_given():
         raise click.UsageError("--shard needs --model, so that every shard uses the same one")
 
     def run(name: str, path: Path, target: Path) -> None:
@@ -72,8 +75,8 @@ def annotate_each(
             start = time.perf_counter()
             whole = read_genome(path, circular=circular)
             genome = shards.select(whole, shard) if shard else whole
-            with output_folder(target) as outputs:
-                job = Job(step, name, genome, whole, outputs)
+            with output_folder(target) as outputs, collecting_warnings() as own_warnings:
+                job = Job(step, name, genome, whole, outputs, own_warnings)
                 job.counts |= {"sequences": len(genome), "bases": genome.length}
                 job.timings["reading"] = round(time.perf_counter() - start, 3)
                 found = annotate(job)
@@ -99,8 +102,9 @@ def train_each(
     def run(name: str, path: Path) -> None:
         target = output / f"{name}.model" if _several(paths) else output
         genome = read_genome(path, circular=circular)
-        with output_path(target) as staged:
-            staged.write_bytes(model_bytes(kind, *train(genome, name)))
+        with output_path(target) as staged, collecting_warnings() as warnings:
+            model, report = train(genome, name)
+            staged.write_bytes(model_bytes(kind, model, _with_warnings(report, warnings)))
         logger.info("%s: trained on %s. Wrote %s", name, _size(genome), target)
 
     paths = list(paths)
@@ -122,6 +126,14 @@ def _each(paths: list[Path], run: Callable[[str, Path], None]) -> None:
         raise DataError(f"{len(failed)} of {len(genomes)} genomes failed: {', '.join(failed)}")
 
 
+def _model_is_given() -> bool:
+    return bool(click.get_current_context().params.get("model"))
+
+
+def _with_warnings(report: Data, warnings: list[str]) -> Data:
+    return report | {"warnings": list(dict.fromkeys([*report.get("warnings", []), *warnings]))}
+
+
 def _several(paths: list[Path]) -> bool:
     return len(paths) > 1 or paths[0].is_dir()
 
@@ -132,11 +144,7 @@ def _size(genome: Genome) -> str:
 
 def _write_report(job: Job, warnings: list[str], shard: Shard | None) -> None:
     report = {"version": __version__, "genome": job.name} | job.report
-    report |= {
-        "counts": job.counts,
-        "timings": job.timings,
-        "warnings": list(dict.fromkeys([*job.report.get("warnings", []), *warnings])),
-    }
+    report = _with_warnings(report, warnings) | {"counts": job.counts, "timings": job.timings}
     if shard:
         report["shard"] = shards.describe(shard, job.whole_genome, job.outputs.names)
     job.outputs.open(f"{job.step}.json").write(format_json(report))

@@ -55,6 +55,14 @@ folder_option = click.option(
     metavar="DIR",
     help="The folder for the results.",
 )
+trained_option = click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(readable=False, path_type=Path),
+    metavar="MODEL",
+    help="The model file; for several genomes, a folder.",
+)
 model_option = click.option(
     "--model", type=INPUT_FILE, metavar="MODEL", help="Use this model instead of training one."
 )

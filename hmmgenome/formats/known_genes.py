@@ -11,17 +11,16 @@ import numpy as np
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.annotations import check_names, read_annotation
 from hmmgenome.formats.text import PathLike, display_name, naming
-from hmmgenome.formats.transcripts import NOT_CODING, assemble, unwrap
+from hmmgenome.formats.transcripts import NOT_CODING, STARTS, assemble, unwrap
 from hmmgenome.genes.gene import Gene
+from hmmgenome.genes.products import coding_letters
 from hmmgenome.sequence.genome import Genome, Record
-from hmmgenome.sequence.splicing import spliced_letters
 
-_STARTS = {b"ATG", b"GTG", b"TTG", b"CTG", b"ATT", b"ATC", b"ATA"}
 _STOPS = (b"TAA", b"TAG", b"TGA")
 _SENSE_SHARE = 0.4
 """A stop inside more than this share of the genes is an amino acid in their genetic code."""
 _LEAST_FIT = 0.2
-"""Genes placed at random end in a stop one time in ten at most."""
+"""Genes placed at random seldom end in a stop."""
 
 logger = getLogger(__name__)
 
@@ -103,7 +102,7 @@ def _translatable(genes: list[Gene], records: dict[str, Record]) -> list[Gene]:
 
 def _with_true_ends(gene: Gene, record: Record, stops: set[bytes]) -> Gene:
     codons = _codons(gene, record)
-    gene = replace(gene, has_start=gene.has_start and codons[0] in _STARTS)
+    gene = replace(gene, has_start=gene.has_start and codons[0] in STARTS)
     if (gene.coding_length - gene.phase) % 3:
         return replace(gene, has_stop=False)
     if codons[-1] in stops:
@@ -119,5 +118,5 @@ def _with_true_ends(gene: Gene, record: Record, stops: set[bytes]) -> Gene:
 
 
 def _codons(gene: Gene, record: Record) -> np.ndarray:
-    letters = spliced_letters(record, gene.parts, gene.strand)[gene.phase :]
+    letters = coding_letters(gene, record)
     return np.frombuffer(letters, "S3", len(letters) // 3)

@@ -59,6 +59,15 @@ def read_model(path: PathLike, **builders: Callable[[Data], Model]) -> Stored[Mo
             raise DataError(f"the model file is damaged ({error!r:.200})") from error
 
 
+def as_model(given: Model | PathLike, type_: type[Model], kind: str) -> Stored[Model]:
+    """Return a model that was given either as itself or as a file."""
+    if isinstance(given, str | os.PathLike):
+        return read_model(given, **{kind: type_.from_data})  # type: ignore[attr-defined]
+    if not isinstance(given, type_):
+        raise TypeError(f"expected {type_.__name__} or its file, not {type(given).__name__}")
+    return Stored(given, {})
+
+
 def _read_bytes(path: PathLike) -> bytes:
     with open_bytes(path) as file:
         if os.fstat(file.fileno()).st_size > MAX_BYTES:

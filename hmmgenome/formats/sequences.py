@@ -69,8 +69,8 @@ def build_entries(raw: Iterable[RawPiece], source: str, unique: bool = True) -> 
         yield first._replace(letters=b"".join(p.letters for p in [first, *rest])) if rest else first
 
 
-def raw_record(record: "SeqRecord") -> RawPiece:
-    name = flatfile.record_name(record)
+def raw_record(record: "SeqRecord", name: str = "") -> RawPiece:
+    name = name or flatfile.record_name(record)
     if record.seq is None or not record.seq.defined:
         raise DataError(f"record '{name}' lists no sequence; download the full record, or FASTA")
     description = record.description.removeprefix(name).removeprefix("<unknown description>")
@@ -143,7 +143,7 @@ def _checked(
     if number and not length:
         end_record()
     if empty == number:
-        raise DataError("there is no sequence: every record is empty")
+        raise DataError(f"there is no sequence{': every record is empty' if number else ''}")
     if empty > _EMPTY_RECORDS_NAMED:
         logger.warning("%s: %d empty records were skipped in all", source, empty)
 

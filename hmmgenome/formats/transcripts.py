@@ -7,6 +7,9 @@ from itertools import pairwise
 from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.features import Feature
 
+STARTS = frozenset({b"ATG", b"GTG", b"TTG", b"CTG", b"ATT", b"ATC", b"ATA", b"TTA"})
+"""The codons that start a gene in any genetic code."""
+
 NOT_CODING = frozenset(
     {"exon", "intron", "five_prime_UTR", "three_prime_UTR", "five_prime_utr", "three_prime_utr"}
     | {"UTR", "start_codon", "match", "cDNA_match", "match_part", "biological_region"}

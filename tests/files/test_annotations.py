@@ -265,7 +265,8 @@ def rows_of(tracks):
 @pytest.mark.parametrize("block", [40, 60, 1000])
 def test_bedgraph(in_every_form, monkeypatch, block):
     monkeypatch.setattr(bedgraph, "_BLOCK", block)
-    text = "2\t10\t20\t-1.5\nNA\t0\t5\tNA\n2\t0\t10\t1e-3\n# note\n01\t5\t9\t-inf\n01\t9\t12\t\n2\t30\t40\t7\n"
+    text = "2\t10\t20\t-1.5\nNA\t0\t5\tNA\n2\t0\t10\t1e-3\n# note\n"
+    text += "01\t5\t9\t-inf\n01\t9\t12\t\n2\t30\t40\t7\n"
     assert rows_of(bedgraph.read_bedgraph(in_every_form(text))) == [
         ("2", "0", "10", "0.001"),
         ("2", "10", "20", "-1.5"),

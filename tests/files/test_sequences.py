@@ -15,9 +15,9 @@ from hmmgenome.formats import fasta, sequences
 from hmmgenome.formats.names import genome_name, name_genomes
 from hmmgenome.formats.sequences import read_entries
 
-SAME = """crlf.fa crlf_nodesc.fa cr.fa bom.fa blank_in.fa blank_lead.fa text_before.fa semi_before.fa
-semi_mid.fa lower.fa rna.fa digits.fa oneline.fa nofinalnl.fa latin1.fa g.gbk z.fa.gz z.fa.bz2 z.fa.xz
-b.fa.gz gz_named.fa emptyrec_first.fa emptyrec_mid.fa reads.fq"""
+SAME = """crlf.fa crlf_nodesc.fa cr.fa bom.fa blank_in.fa blank_lead.fa text_before.fa
+semi_before.fa semi_mid.fa lower.fa rna.fa digits.fa oneline.fa nofinalnl.fa latin1.fa g.gbk z.fa.gz
+z.fa.bz2 z.fa.xz b.fa.gz gz_named.fa emptyrec_first.fa emptyrec_mid.fa reads.fq"""
 TWO = [("a", b"ACGTACGTACGT"), ("b", b"GGCC")]
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from hmmgenome.formats.export.loci import Annotated, Locus, Span
-from hmmgenome.sequence.genetic_code import genetic_code
-from hmmgenome.sequence.splicing import spliced_letters
+from hmmgenome.genes.products import coding_letters, protein
 
 if TYPE_CHECKING:
     from Bio.SeqFeature import Location
@@ -87,9 +86,7 @@ def _gene_entries(locus: Locus, sequence: Annotated, for_submission: bool) -> It
     coding = shared | {"codon_start": str(gene.phase + 1), "transl_table": str(locus.table)}
     if not for_submission:
         coding["protein_id"] = locus.protein
-        letters = spliced_letters(record, gene.parts, gene.strand)[gene.phase :]
-        protein = genetic_code(locus.table).translate(letters).decode().removesuffix("*")
-        coding["translation"] = f"M{protein[1:]}" if gene.has_start else protein
+        coding["translation"] = protein(gene, coding_letters(gene, record), locus.table).decode()
     if locus.extent:
         whole = locus.spans(record.length, whole=True)
         yield _Entry("gene", _open_ended(whole) if locus.has_mrna else whole, gene.strand, tag)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.annotations import check_names
-from hmmgenome.formats.transcripts import assemble, unwrap
+from hmmgenome.formats.transcripts import STARTS, assemble, unwrap
 from hmmgenome.genes.gene import Gene
+from hmmgenome.genes.products import coding_letters
 from hmmgenome.sequence.features import Feature
-from hmmgenome.sequence.genetic_code import TABLES
+from hmmgenome.sequence.genetic_code import TABLES, genetic_code
 from hmmgenome.sequence.genome import Genome, Record
 
 _STANDARD, _BACTERIAL = 1, 11
@@ -92,7 +93,8 @@ def arrange(
         record = _place(gene, sequences).record
         if "flaw" not in gene.attributes:
             parts = unwrap(gene, record.length) if record.circular else gene.parts
-            isoforms[gene.sequence, gene.attributes["gene"]].append(replace(gene, parts=parts))
+            gene = _with_true_ends(replace(gene, parts=parts), record, _table(gene))
+            isoforms[gene.sequence, gene.attributes["gene"]].append(gene)
     groups = [sorted(genes, key=lambda gene: gene.parts) for genes in isoforms.values()]
     rank = {name: index for index, name in enumerate(sequences)}
     groups.sort(key=lambda genes: (rank[genes[0].sequence], genes[0].parts))
@@ -125,10 +127,19 @@ def _to_loci(isoforms: list[Gene], tag: str | None) -> Iterator[Locus]:
             protein = tag if number == 1 else f"{tag}.p{number}"
         elif not has_mrna:
             transcript = protein
-        yield Locus(gene, extent, name, transcript, protein, has_mrna, _table(gene, has_mrna))
+        yield Locus(gene, extent, name, transcript, protein, has_mrna, _table(gene))
 
 
-def _table(gene: Gene, has_mrna: bool) -> int:
+def _with_true_ends(gene: Gene, record: Record, table: int) -> Gene:
+    """Open any end that the sequence does not bear out, as not every file marks them."""
+    letters, code = coding_letters(gene, record), genetic_code(table)
+    has_start = gene.has_start and letters[:3] in STARTS
+    has_stop = gene.has_stop and not len(letters) % 3 and code.translate(letters[-3:]) == b"*"
+    return replace(gene, has_start=has_start, has_stop=has_stop)
+
+
+def _table(gene: Gene) -> int:
+    has_mrna = gene.attributes["gene"] != gene.attributes["transcript"]
     table = str(gene.attributes.get("transl_table", _STANDARD if has_mrna else _BACTERIAL))
     if table not in map(str, TABLES):
         raise DataError(f"the transl_table {table[:40]!r} is not one of NCBI's")
