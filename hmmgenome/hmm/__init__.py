@@ -1,0 +1,34 @@
+"""Hidden Markov models with one state per position. Knows nothing of DNA."""
+
+from hmmgenome.hmm.decoding import Path, Runs
+from hmmgenome.hmm.emissions.base import Emissions, Likelihoods, Precomputed, Table, sum_by_row
+from hmmgenome.hmm.emissions.combined import Combined
+from hmmgenome.hmm.emissions.discrete import Categorical, Markov
+from hmmgenome.hmm.emissions.gaussian import FullGaussian, Gaussian
+from hmmgenome.hmm.emissions.mixture import Mixture
+from hmmgenome.hmm.evidence import ImpossibleSequence
+from hmmgenome.hmm.model import HMM
+from hmmgenome.hmm.recognition import Recogniser, Recognition, recognise
+from hmmgenome.hmm.sequences import Sequences
+
+__all__ = [
+    "HMM",
+    "Categorical",
+    "Combined",
+    "Emissions",
+    "FullGaussian",
+    "Gaussian",
+    "ImpossibleSequence",
+    "Likelihoods",
+    "Markov",
+    "Mixture",
+    "Path",
+    "Precomputed",
+    "Recogniser",
+    "Recognition",
+    "Runs",
+    "Sequences",
+    "Table",
+    "recognise",
+    "sum_by_row",
+]

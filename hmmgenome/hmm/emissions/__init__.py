@@ -1,0 +1,1 @@
+"""Emission families. To add one, subclass `Emissions`."""

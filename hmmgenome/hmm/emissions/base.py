@@ -1,0 +1,164 @@
+"""What an emission family gives the engine."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmgenome.core.archive import Data
+from hmmgenome.core.errors import DataError
+from hmmgenome.hmm.kernels.scaled import FLOOR
+from hmmgenome.hmm.kernels.tables import add_rows, shift_rows
+from hmmgenome.hmm.sequences import Sequences
+
+
+class Table:
+    """Log-likelihoods, rows x states. Reuse one table across blocks where you can."""
+
+    def __init__(self, log: ArrayLike) -> None:
+        self.log = np.require(log, float, "CW")
+        if self.log.ndim != 2 or not self.log.max(initial=0) < np.inf:
+            raise DataError("log-likelihoods must be rows x states, and neither NaN nor +inf")
+        # The recursions see each row relative to its largest, so that one far outlier does not
+        # swamp the precision of every score after it.
+        self.relative, self.shifts = np.empty_like(self.log), np.empty(len(self.log))
+        shift_rows(self.log, self.relative, self.shifts)
+        self._scaled: np.ndarray | None = None
+
+    @property
+    def scaled(self) -> np.ndarray:
+        """The relative likelihoods, with all that are possible at or above the kernels' floor."""
+        if self._scaled is None:
+            scaled = np.maximum(self.relative, math.log(FLOOR))
+            np.exp(scaled, out=scaled)
+            if self.relative.min(initial=0) == -np.inf:
+                scaled *= self.relative > -np.inf
+            self._scaled = scaled
+        return self._scaled
+
+
+class Likelihoods(NamedTuple):
+    """A block's log-likelihoods: those of position t are `table.log[rows[t]]`."""
+
+    table: Table
+    rows: np.ndarray
+
+    @classmethod
+    def per_position(cls, log: np.ndarray) -> "Likelihoods":
+        """Wrap log-likelihoods that are positions x states."""
+        return cls(Table(log), np.arange(len(log), dtype=np.int32))
+
+    def expanded(self) -> np.ndarray:
+        """Return the log-likelihoods as positions x states."""
+        return self.table.log.take(self.rows, axis=0)
+
+
+class Emissions(ABC):
+    """An immutable distribution over observations for each state.
+
+    Scoring and decoding need only `n_states` and `likelihoods`; training adds `statistics` and
+    `updated`. Each of the other methods serves the one feature that it names.
+    """
+
+    family: ClassVar[str]
+    """The name under which `to_data` is stored."""
+
+    @property
+    @abstractmethod
+    def n_states(self) -> int: ...
+
+    @property
+    def encoding(self) -> Hashable:
+        """Emissions with equal values here have the same `encode`, and share its result."""
+        return id(self)
+
+    def encode(self, sequences: Sequences) -> np.ndarray:
+        """Check the observations, and return for each position all that its likelihood needs."""
+        return sequences.values
+
+    @abstractmethod
+    def likelihoods(self, block: np.ndarray) -> Likelihoods:
+        """Score a slice of what `encode` returned."""
+
+    def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
+        """Return sufficient statistics that add up over blocks, with one row per state."""
+        raise self._lacks("be trained")
+
+    def updated(self, statistics: np.ndarray) -> Self:
+        """Return the most likely parameters. A state whose statistics are zero stays as it is."""
+        raise self._lacks("be trained")
+
+    def prior(self, generic: Self, pseudocount: float, strength: float) -> np.ndarray | None:
+        """Return the statistics of imagined data, if any.
+
+        That is `pseudocount` of each discrete outcome, and `strength` observations from each of
+        the distributions of `generic`.
+        """
+        if strength:
+            raise self._lacks("be adapted")
+        return None
+
+    def log_prior(self, statistics: np.ndarray) -> float:
+        """Return the log-likelihood of the imagined data of `prior`."""
+        raise self._lacks("be adapted")
+
+    def select(self, states: np.ndarray) -> Self:
+        """Return the distributions of these states, in this order, for tying."""
+        raise self._lacks("be tied")
+
+    def sample(self, states: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Draw one observation for each state of a path."""
+        raise self._lacks("be sampled")
+
+    def to_data(self) -> Data:
+        raise self._lacks("be stored")
+
+    @classmethod
+    def from_data(cls, data: Data) -> Self:
+        return cls(**data)
+
+    def _lacks(self, ability: str) -> NotImplementedError:
+        return NotImplementedError(f"{type(self).__name__} emissions cannot {ability}")
+
+
+def sum_by_row(rows: np.ndarray, posteriors: np.ndarray, n_rows: int) -> np.ndarray:
+    """Return states x rows: each state's posterior, summed over the positions of each row."""
+    if len(rows) != len(posteriors) or rows.min(initial=0) < 0 or rows.max(initial=0) >= n_rows:
+        raise ValueError(f"expected one row from 0 to {n_rows - 1} for each position")
+    sums = np.zeros((n_rows, posteriors.shape[1]))
+    add_rows(np.require(rows, np.int32, "CW"), np.require(posteriors, float, "CW"), sums)
+    return sums.T
+
+
+@dataclass(frozen=True)
+class Precomputed(Emissions):
+    """Observations that are already log-likelihoods, as positions x states."""
+
+    family = "precomputed"
+
+    states: int
+
+    @property
+    def n_states(self) -> int:
+        return self.states
+
+    def encode(self, sequences: Sequences) -> np.ndarray:
+        if len(sequences.values) and sequences.values.shape[1:] != (self.states,):
+            raise DataError(f"each observation must be {self.states} log-likelihoods")
+        return sequences.values
+
+    def likelihoods(self, block: np.ndarray) -> Likelihoods:
+        return Likelihoods.per_position(block)
+
+    def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
+        return np.zeros((self.states, 0))
+
+    def updated(self, statistics: np.ndarray) -> Self:
+        return self
+
+    def to_data(self) -> Data:
+        return {"states": self.states}

@@ -1,0 +1,152 @@
+"""Forward and backward on scaled probabilities, eight states at a time.
+
+One scale serves all states, so a state far less probable than the best could underflow, and yet
+matter later. `forward` therefore reports any predicted probability between 0 and `_FAINT`, and the
+block is then redone in logarithms. Until that happens the results are exact: likelihoods are raised
+to `FLOOR`, which is lost in the rounding of anything above `_FAINT`, and `_FAINT * FLOOR *
+WEAKEST_TRANSITION` is still a normal float, so nothing possible becomes zero.
+"""
+
+import math
+
+import numpy as np
+
+from hmmgenome.core.jit import kernel
+from hmmgenome.hmm.kernels.simd import (
+    LANES,
+    any_greater,
+    largest,
+    load,
+    load_some,
+    maximum,
+    spread,
+    store,
+    store_some,
+    where_greater,
+)
+
+FLOOR = 1e-120
+WEAKEST_TRANSITION = 1e-80
+_FAINT = 1e-100
+_RESCALE_BELOW = 1e-20
+
+
+@kernel
+def forward(
+    limits: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    table: np.ndarray,
+    shifts: np.ndarray,
+    rows: np.ndarray,
+    bounds: np.ndarray,
+    entry: np.ndarray,
+    final: np.ndarray,
+    keep: int,
+    predicted: np.ndarray,
+    filtered: np.ndarray,
+    scores: np.ndarray,
+) -> float:
+    """Fill `scores` with each sequence's log-likelihood.
+
+        predicted[t, j] = sum over i of filtered[t - 1, i] * transition[i, j]
+        filtered[t, j] = predicted[t, j] * likelihood[t, j]
+
+    Position t is stored at row `t & keep`. Returns the logarithm of the scale of the last predicted
+    row, or NaN if the block must be redone in logarithms.
+    """
+    states, width = table.shape[1], len(entry)
+    zero, faint = spread(0.0), spread(_FAINT)
+    last_scale = 0.0
+    for sequence in range(len(scores)):
+        first = bounds[sequence]
+        scale = 0.0
+        lost = zero
+        here = 0
+        for t in range(first, bounds[sequence + 1]):
+            before, here = here, (t & keep) * width
+            row = rows[np.uint64(t)]
+            peak = zero
+            tile = 0
+            for group in range(len(limits)):
+                j = group * LANES
+                if t == first:
+                    total = load(entry, j)
+                else:
+                    total = odd = zero  # Two sums halve the wait for each other's additions.
+                    while tile < limits[group]:
+                        source = filtered[np.uint64(before + others[np.uint64(tile)])]
+                        total = total + spread(source) * load(weights, tile * LANES)
+                        source = filtered[np.uint64(before + others[np.uint64(tile + 1)])]
+                        odd = odd + spread(source) * load(weights, (tile + 1) * LANES)
+                        tile += 2
+                    total = total + odd
+                store(predicted, here + j, total)
+                store(filtered, here + j, total * load_some(table, row * states + j, states - j))
+                peak = maximum(peak, total)
+                lost = maximum(lost, where_greater(faint, total, total, zero))
+            last_scale = scale
+            scale += shifts[np.uint64(row)]
+            if not any_greater(peak, spread(_RESCALE_BELOW)):
+                top = max(largest(peak), _FAINT)
+                scale += math.log(top)
+                for j in range(here, here + width, LANES):
+                    store(filtered, j, load(filtered, j) / spread(top))
+        ending = 0.0
+        for j in range(states):
+            ending += filtered[here + j] * final[j]
+        if largest(lost) > 0 or 0 < ending < _FAINT:
+            return np.nan
+        scores[sequence] = scale + math.log(ending)
+    return last_scale
+
+
+@kernel
+def backward(
+    limits: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    bounds: np.ndarray,
+    predicted: np.ndarray,
+    filtered: np.ndarray,
+    ratios: np.ndarray,
+    posteriors: np.ndarray,
+    flows: np.ndarray,
+) -> None:
+    """Fill `posteriors` backwards from the last row of each sequence, which is given.
+
+        ratio[t, j] = posterior[t, j] / predicted[t, j]
+        posterior[t, i] = filtered[t, i] * sum over j of transition[i, j] * ratio[t + 1, j]
+
+    The ratio is the backward variable times the likelihood, on a scale that cannot drift. `flows`
+    gathers filtered[t, i] * ratio[t + 1, j]: times its transition, that is an expected count.
+    """
+    states, width = posteriors.shape[1], len(limits) * LANES
+    zero, faint = spread(0.0), spread(_FAINT)
+    for sequence in range(len(bounds) - 1):
+        last = bounds[sequence + 1] - 1
+        here = 0
+        for j in range(0, width, LANES):
+            given = load_some(posteriors, last * states + j, states - j)
+            store(ratios, j, given / maximum(load(predicted, last * width + j), faint))
+        for t in range(last - 1, bounds[sequence] - 1, -1):
+            after, here = here, width - here
+            tile = 0
+            for group in range(len(limits)):
+                i = group * LANES
+                current = load(filtered, t * width + i)
+                total = odd = zero
+                while tile < limits[group]:
+                    at = tile * LANES
+                    ratio = spread(ratios[np.uint64(after + others[np.uint64(tile)])])
+                    total = total + ratio * load(weights, at)
+                    store(flows, at, load(flows, at) + ratio * current)
+                    at += LANES
+                    ratio = spread(ratios[np.uint64(after + others[np.uint64(tile + 1)])])
+                    odd = odd + ratio * load(weights, at)
+                    store(flows, at, load(flows, at) + ratio * current)
+                    tile += 2
+                posterior = (total + odd) * current
+                store_some(posteriors, t * states + i, states - i, posterior)
+                prior = maximum(load(predicted, t * width + i), faint)
+                store(ratios, here + i, posterior * (spread(1.0) / prior))
