@@ -17,9 +17,14 @@ if TYPE_CHECKING:
     from hmmgenome.genes.gene import Gene as Gene
     from hmmgenome.hmm import HMM as HMM
     from hmmgenome.hmm import Categorical as Categorical
+    from hmmgenome.hmm import Combined as Combined
     from hmmgenome.hmm import Emissions as Emissions
+    from hmmgenome.hmm import FullGaussian as FullGaussian
+    from hmmgenome.hmm import Gaussian as Gaussian
     from hmmgenome.hmm import ImpossibleSequence as ImpossibleSequence
     from hmmgenome.hmm import Markov as Markov
+    from hmmgenome.hmm import Mixture as Mixture
+    from hmmgenome.hmm import Precomputed as Precomputed
     from hmmgenome.hmm import Recogniser as Recogniser
     from hmmgenome.hmm import Sequences as Sequences
     from hmmgenome.hmm import recognise as recognise
@@ -39,9 +44,14 @@ _NAMES = {
     "hmm": [
         "HMM",
         "Categorical",
+        "Combined",
         "Emissions",
+        "FullGaussian",
+        "Gaussian",
         "ImpossibleSequence",
         "Markov",
+        "Mixture",
+        "Precomputed",
         "Recogniser",
         "Sequences",
         "recognise",

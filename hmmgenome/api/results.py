@@ -31,7 +31,7 @@ Model = TypeVar("Model", bound=Storable)
 
 @dataclass(frozen=True, repr=False)
 class Annotation(Sequence[Item], Generic[Item, Model]):
-    """A sequence of what was found, with the `model` that found it and a `report` of its training."""
+    """What was found, with the `model` that found it and a `report` of its training."""
 
     items: tuple[Item, ...]
     genome: Genome = field(compare=False)

@@ -30,6 +30,8 @@ def hmmgenome() -> None:
 def main() -> None:
     # Our own threads share the work. BLAS's would slow the start and reorder sums.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes millions of records and features, and next to no cycles to collect.
+    gc.set_threshold(100_000)
     _stop_on_signals()
     try:
         hmmgenome(prog_name="hmmgenome")

@@ -8,9 +8,11 @@ from typing import TextIO
 from hmmgenome.core.errors import DataError
 
 WIDTH = 60
-BLOCK = 1 << 20
-"""Characters read at a time, which is also the longest header."""
+BLOCK = 1 << 16
+"""Characters read at a time: few enough to stay in the processor's cache."""
+MAX_HEADER = 1_000_000
 
+_COMMENT = re.compile(r"^[ \t]*+(?:[;#].*|//[ \t]*$)", re.MULTILINE)
 _HEADER = re.compile(r"^[ \t]*>", re.MULTILINE)
 # A line of nothing but bases. With ambiguity codes it must be too long to be a word.
 _BASES_ONLY = re.compile(
@@ -24,11 +26,13 @@ def parse(handle: TextIO) -> Iterator[tuple[str | None, str]]:
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
     for block in _from_first_header(_blocks(handle)):
-        continued = not block.startswith(">")
-        records = SimpleFastaParser(_unwrapped(f">\n{block}" if continued else block))
-        if continued:
-            yield None, next(records)[1]
-        yield from records
+        if ";" in block or "#" in block or "/" in block:
+            block = _COMMENT.sub("", block)
+        if not block.startswith(">"):
+            header = block.find("\n>") + 1 if ">" in block else 0
+            yield None, block[:header] if header else block
+            block = block[header:] if header else ""
+        yield from SimpleFastaParser(filter(None, block.split("\n")))
 
 
 def format_entry(name: str, letters: str | bytes, description: str = "") -> str:
@@ -44,11 +48,12 @@ def wrap(letters: str | bytes) -> str:
 def _blocks(handle: TextIO) -> Iterator[str]:
     """Yield whole lines, except that a very long line of sequence is cut."""
     while block := handle.read(BLOCK):
-        rest = handle.readline(BLOCK)
+        rest = handle.readline(MAX_HEADER)
         # Files joined with `cat` keep each one's byte-order mark.
         block = (block + rest).replace("\ufeff", "")
-        if len(rest) == BLOCK and block.startswith((">", ";", "#"), block.rfind("\n") + 1):
-            raise DataError(f"a header or comment is longer than the limit of {BLOCK:,} characters")
+        cut = len(rest) == MAX_HEADER and not rest.endswith("\n")
+        if cut and block.startswith((">", ";", "#"), block.rfind("\n") + 1):
+            raise DataError(f"a header or comment is longer than {MAX_HEADER:,} characters")
         yield block
 
 
@@ -69,11 +74,3 @@ def _from_first_header(blocks: Iterator[str]) -> Iterator[str]:
     if blank:
         raise DataError("the file is empty")
     raise DataError("no '>' header line: this is not FASTA, FASTQ, GenBank or EMBL")
-
-
-def _unwrapped(block: str) -> Iterator[str]:
-    """Yield each header, then all of its sequence as one line: Biopython's cost is per line."""
-    for record in block[1:].split("\n>"):
-        title, _, text = record.partition("\n")
-        yield f">{title}"
-        yield f"\n{text}"

@@ -13,8 +13,7 @@ _MEANING = dict(
 )
 _TABLE = bytes(_MEANING.get(byte, _INVALID) for byte in range(256))
 _LAYOUT = (string.whitespace + string.digits).encode()
-# Comment lines, GenBank's end mark, and what web pages and DOS editors leave behind.
-_DEBRIS = re.compile(r"^\t*(?:[;#].*|//\s*)$|[\xa0\u200b\x1a]", re.MULTILINE)
+_DEBRIS = re.compile("[\xa0\u200b\x1a]")  # What web pages and DOS editors leave behind.
 
 _AMINO_ACIDS_ONLY = re.compile("[EFILPQ]", re.IGNORECASE)
 _PROTEIN_SHARE = 0.1  # These six letters make up about a third of a protein.

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain
 from logging import getLogger
-from operator import itemgetter
 from typing import TYPE_CHECKING, TextIO
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.core.progress import progress
+from hmmgenome.core.progress import track
 from hmmgenome.formats import fasta, flatfile
 from hmmgenome.formats.letters import clean_letters
 from hmmgenome.formats.text import PathLike, display_name, first_text, open_text
@@ -49,24 +48,18 @@ def read_entries(path: PathLike) -> Iterator[Entry]:
 
 
 def build_genome(raw: Iterable[RawPiece], source: str, circular: bool = False) -> Genome:
-    def pieces() -> Iterator[Entry]:
-        unknown = True
-        with progress(f"Reading {source}") as advance:
-            for _, piece in _checked(raw, source, unique=True, circular=circular):
-                unknown = unknown and not piece.letters.strip(b"Nn")
-                advance(len(piece.letters))
-                yield piece
-        if unknown:
-            logger.warning("%s: every base is N, so there is nothing to find", source)
-
-    groups = (list(group) for _, group in groupby(pieces(), itemgetter(0)))
-    return Genome.of(g[0]._replace(letters=b"".join(p.letters for p in g)) for g in groups)
+    pieces = _checked(raw, source, unique=True, circular=circular)
+    genome = Genome.of(_joined(track(pieces, f"Reading {source}", size=_length)))
+    blocks = (
+        r.letters(i, i + fasta.BLOCK) for r in genome for i in range(0, r.length, fasta.BLOCK)
+    )
+    if not any(block.strip(b"Nn") for block in blocks):
+        logger.warning("%s: every base is N, so there is nothing to find", source)
+    return genome
 
 
 def build_entries(raw: Iterable[RawPiece], source: str, unique: bool = True) -> Iterator[Entry]:
-    for _, group in groupby(_checked(raw, source, unique), itemgetter(0)):
-        first, *rest = [piece for _, piece in group]
-        yield first._replace(letters=b"".join(p.letters for p in [first, *rest])) if rest else first
+    return _joined(_checked(raw, source, unique))
 
 
 def raw_record(record: "SeqRecord", name: str = "") -> RawPiece:
@@ -107,13 +100,13 @@ def _parse_fastq(handle: TextIO) -> Iterator[RawPiece]:
 
 def _checked(
     raw: Iterable[RawPiece], source: str, unique: bool, circular: bool = False
-) -> Iterator[tuple[int, Entry]]:
-    """Yield the non-empty pieces of valid records, each with its record's number."""
+) -> Iterator[Entry]:
+    """Yield the non-empty pieces of valid records. Only the first piece of each has a name."""
     numbers: dict[str, int] = {}
     number = length = empty = 0
     name = description = ""
 
-    def end_record() -> None:
+    def skip_record() -> None:
         nonlocal empty
         empty += 1
         if empty <= _EMPTY_RECORDS_NAMED:
@@ -122,7 +115,7 @@ def _checked(
     for title, text in raw:
         if title is not None:
             if number and not length:
-                end_record()
+                skip_record()
             number, length = number + 1, 0
             name, description = _split_title(title, number)
             if unique and numbers.setdefault(name, number) != number:
@@ -135,17 +128,33 @@ def _checked(
             letters = clean_letters(text, length)
         except DataError as error:
             raise DataError(f"record '{name}': {error}") from None
+        if letters and length:
+            yield Entry("", letters)
+        elif letters:
+            yield Entry(name, letters, description, circular or _circular(description))
         length += len(letters)
         if length > MAX_LENGTH:
             raise DataError(f"record '{name}' is longer than the limit of {MAX_LENGTH:,} bases")
-        if letters:
-            yield number, Entry(name, letters, description, circular or _circular(description))
     if number and not length:
-        end_record()
+        skip_record()
     if empty == number:
         raise DataError(f"there is no sequence{': every record is empty' if number else ''}")
     if empty > _EMPTY_RECORDS_NAMED:
         logger.warning("%s: %d empty records were skipped in all", source, empty)
+
+
+def _joined(pieces: Iterator[Entry]) -> Iterator[Entry]:
+    first, rest = next(pieces), []
+    for piece in chain(pieces, [first]):  # Any named piece ends the last record.
+        if not piece.name:
+            rest.append(piece.letters)
+            continue
+        yield first._replace(letters=b"".join([first.letters, *rest])) if rest else first
+        first, rest = piece, []
+
+
+def _length(entry: Entry) -> int:
+    return len(entry.letters)
 
 
 def _split_title(title: str, number: int) -> tuple[str, str]:
