@@ -2,7 +2,6 @@
 name: hmmgenome
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.14
   - biopython >=1.85
@@ -14,6 +13,7 @@ dependencies:
   - pandas >=2.2
   - psutil >=5.9
   - python-isal >=1.6
+  - python-graphviz >=0.20
   - pyyaml >=6
   - starlette >=0.49.1
   - tqdm >=4.66

@@ -6,6 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
+export CONDA_CHANNELS=conda-forge
 snakemake --snakefile "$checkout/Snakefile" --cores "${CORES:-all}" --sdm conda 2>&1 | tee log
 grep -q "Activating conda environment" log
 grep -qP '\tCDS\t' results/ecoli/annotation.gff3

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hmmgenome.pipeline.layout import DECODED, EXPORTED, INDEXED, MERGED, REPORTED
-from hmmgenome.pipeline.samples import Options, Sample, megabases, shard_count
+from hmmgenome.pipeline.options import Options
+from hmmgenome.pipeline.samples import Sample, megabases, shard_count
 
 SMALL_MEGABASES = 20
 _RECORD = ".batch.json"

@@ -12,9 +12,10 @@ REPORTED = ["report.html", "overview.json"]
 EXPORTED = {endings[0].lstrip("."): name for name, endings in EXPORT_FORMATS.items()}
 """The formats that `annotation.ENDING` can have, by ending."""
 
-SHARED = {
-    *("models", "logs", "segments", "alignments", "custom"),
-    *("summary.tsv", "index.html", "comparison.tsv", "comparison_matrix.tsv"),
-    *("comparison_windows.gff3", ".snakemake", ".", ".."),
-}
+SHARED_FILES = [
+    *("summary.tsv", "index.html"),
+    *("comparison.tsv", "comparison_windows.gff3", "comparison_windows.bed"),
+]
+_SHARED_FOLDERS = ["models", "logs", "segments", "alignments", "custom", ".snakemake"]
+RESERVED = {*SHARED_FILES, *_SHARED_FOLDERS, ".", ".."}
 """What lies beside the genomes' folders, so that no genome can have these names."""

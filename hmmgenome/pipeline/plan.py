@@ -9,6 +9,7 @@ from typing import Any
 from hmmgenome.core.errors import DataError
 from hmmgenome.pipeline import WORKFLOW, layout
 from hmmgenome.pipeline.batch import form_batches, tasks
+from hmmgenome.pipeline.options import Options
 from hmmgenome.pipeline.samples import Sample, read_samples, shard_count
 from hmmgenome.pipeline.settings import Settings, read_settings
 
@@ -58,6 +59,29 @@ class Plan:
         needed = {path for task in tasks(sample, self.outdir) for path in task.inputs}
         return sorted(needed - set(self.results(sample)))
 
+    def toolbox_results(self) -> list[str]:
+        paths = [f"segments/{label}.gff3" for label in self.tracks]
+        paths += [f"alignments/{label}.gff3" for label in self.settings["align"]]
+        for label, options in self.settings["custom"].items():
+            paths += [f"custom/{label}/{name}.gff3" for name in self.samples]
+            paths += [f"custom/{label}.{options['draw']}"] if "draw" in options else []
+        return [str(self.outdir / path) for path in paths]
+
+    def custom_training(self, label: str) -> Options | None:
+        """Return the options for training one of the user's own models, if it is to be trained."""
+        options = self.settings["custom"][label]
+        if (training := options.get("train", False)) is False:
+            return None
+        return Options({"model": options["model"]} | ({} if training is True else training))
+
+    def custom_models(self) -> list[str]:
+        labels = filter(self.custom_training, self.settings["custom"])
+        return [
+            f"{self.outdir}/custom/{label}/{name}.model"
+            for label in labels
+            for name in self.samples
+        ]
+
     def _check_files(self) -> None:
         """Snakemake deletes a job's outputs before it starts, so none may be an input."""
         samples = self.samples.values()
@@ -66,10 +90,10 @@ class Plan:
             if _UNUSABLE_IN_PATHS.search(str(path)):
                 raise DataError(f"{path}: Snakemake cannot use a path with braces; rename it")
         written = {Path(path).resolve() for sample in samples for path in self.results(sample)}
-        written |= {(self.outdir / name).resolve() for name in layout.SHARED if Path(name).suffix}
-        made = [(self.outdir / name).resolve() for name in ("segments", "alignments", "custom")]
+        written |= {(self.outdir / name).resolve() for name in layout.SHARED_FILES}
+        written |= {Path(path).resolve() for path in self.toolbox_results() + self.custom_models()}
         for path in inputs:
-            if path.resolve() in written or any(path.resolve().is_relative_to(f) for f in made):
+            if path.resolve() in written:
                 raise DataError(f"{path}: this run would overwrite it; copy it or change outdir")
         if "queries" in self.settings and not (self.samples or self.earlier_models):
             raise DataError("config: queries need a genome or models to be compared with")
@@ -87,7 +111,7 @@ def _with_examples(settings: Settings) -> Settings:
 
 def _check_names(samples: dict[str, Sample]) -> None:
     for name, sample in samples.items():
-        if name in layout.SHARED or re.search("^-|/", name) or _UNUSABLE_IN_PATHS.search(name):
+        if name in layout.RESERVED or re.search("^-|/", name) or _UNUSABLE_IN_PATHS.search(name):
             raise DataError(
                 f"{sample.genome}: the name {name!r} cannot be a folder of the results; "
                 "rename the file, or give it another name in a sample sheet"

@@ -10,7 +10,8 @@ from pathlib import Path
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.names import genome_name, name_genomes
 from hmmgenome.pipeline.layout import EXPORTED
-from hmmgenome.pipeline.settings import Settings, as_options, conform, input_files, schema, unknown
+from hmmgenome.pipeline.options import Options
+from hmmgenome.pipeline.settings import Settings, conform, schema, unknown
 
 STEPS = ("cpg", "genes")
 SECTIONS = ("genes", "cpg", "genome_model", "export", "evaluate")
@@ -37,34 +38,19 @@ class Sample:
     def trains(self, step: str) -> bool:
         return step in self.steps and "model" not in self.settings[step]
 
-    def training(self, step: str) -> "Options":
+    def training(self, step: str) -> Options:
         return Options(self.settings[step])
 
-    def decoding(self, step: str) -> "Options":
+    def decoding(self, step: str) -> Options:
         """Return the options for decoding, apart from the model."""
-        spent = {"model"} | (_TRAINING_ONLY | _KEPT_IN_MODEL if self.trains(step) else set())
-        return Options({k: v for k, v in self.settings[step].items() if k not in spent})
+        spent = _TRAINING_ONLY | _KEPT_IN_MODEL if self.trains(step) else {"model"}
+        return Options(self.settings[step]).without(*spent)
 
-    def evaluating(self) -> "Options":
-        return Options({k: v for k, v in self.settings["evaluate"].items() if k != "reference"})
+    def evaluating(self) -> Options:
+        return Options(self.settings["evaluate"]).without("reference")
 
-    def exporting(self, ending: str) -> "Options":
+    def exporting(self, ending: str) -> Options:
         return Options(self.settings["export"] | {"format": EXPORTED[ending]})
-
-
-@dataclass(frozen=True)
-class Options:
-    """A command's options, and the files among them."""
-
-    section: Settings
-
-    @property
-    def words(self) -> list[str]:
-        return as_options(self.section)
-
-    @property
-    def files(self) -> list[str]:
-        return input_files(self.section)
 
 
 def megabases(path: Path) -> float:

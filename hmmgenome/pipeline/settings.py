@@ -1,6 +1,7 @@
 """Holding the workflow's configuration to its schema, with messages that say what to write."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -32,7 +33,7 @@ def read_settings(config: Mapping[str, Any]) -> Settings:
 def conform(value: Any, rules: Settings, key: str, folders: list[Path]) -> Any:
     """Return `value` in the form that `rules` describe. Files are looked for in `folders`."""
     types = rules["type"]
-    if types == "object" and isinstance(value, Mapping):
+    if "object" in types and isinstance(value, Mapping):
         return _conform_section(value, rules, key, folders)
     if types == "array":
         if isinstance(value, str) and "enum" in rules["items"]:
@@ -67,21 +68,6 @@ def unknown(what: str, word: str, known: Iterable[str]) -> DataError:
     return DataError(f"unknown {what} '{word}'; did you mean {advice}?")
 
 
-def as_options(section: Settings) -> list[str]:
-    """Return a section as the options of the same names."""
-    words = []
-    for key, value in sorted(section.items()):
-        flag = f"--{key.replace('_', '-')}"
-        if value is not False:
-            words += [flag] if value is True else [flag, str(value)]
-    return words
-
-
-def input_files(section: Settings) -> list[str]:
-    """Return the files that a section's options name."""
-    return [str(value) for value in section.values() if isinstance(value, Path)]
-
-
 def _conform_section(
     section: Mapping[str, Any], rules: Settings, place: str, folders: list[Path]
 ) -> Settings:
@@ -91,6 +77,8 @@ def _conform_section(
     result = {}
     for key, value in (dict.fromkeys(known) | given).items():
         name = key.replace("-", "_") if known else key
+        if not known and not re.fullmatch(r"\w[\w-]*", key):
+            raise DataError(f"{place}: the label '{key}' may hold only letters, digits, _ and -")
         rule = known.get(name) or rules["additionalProperties"]
         if not rule:
             inner = [f"{k}.{option}" for k in known for option in known[k].get("properties", ())]

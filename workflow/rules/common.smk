@@ -12,8 +12,9 @@ if (_checkout / "hmmgenome").is_dir():
 from hmmgenome.core.errors import DataError
 from hmmgenome.pipeline import LAUNCHER, WORKFLOW, layout
 from hmmgenome.pipeline.batch import encode
+from hmmgenome.pipeline.options import Options
 from hmmgenome.pipeline.plan import Plan
-from hmmgenome.pipeline.samples import Options, megabases
+from hmmgenome.pipeline.samples import megabases
 
 try:
     plan = Plan.of(config)
@@ -95,6 +96,20 @@ def of_each_step(pattern):
     return lambda wildcards: in_folder(map(pattern, sample(wildcards).steps), wildcards.name)
 
 
+def custom_model(wildcards):
+    if plan.custom_training(wildcards.label):
+        return out("custom", wildcards.label, f"{wildcards.name}.model")
+    return settings["custom"][wildcards.label]["model"]
+
+
+def custom_decoding(wildcards):
+    return Options(settings["custom"][wildcards.label]).without("model", "train", "draw").words
+
+
+def alignment(key):
+    return lambda wildcards: settings["align"][wildcards.label][key]
+
+
 WHOLE = one_of(name for name, one in plan.samples.items() if plan.shards(one) == 1)
 SHARDED = one_of(name for name, one in plan.samples.items() if plan.shards(one) > 1)
 
@@ -124,6 +139,10 @@ def shard_size(wildcards):
 
 def track_size(wildcards):
     return megabases(plan.tracks[wildcards.label])
+
+
+def alignment_size(wildcards):
+    return megabases(alignment("sequences")(wildcards))
 
 
 def comparison_size(wildcards):
@@ -165,8 +184,13 @@ def comparison():
     return [out("comparison.tsv")] if "queries" in settings else []
 
 
+def comparison_windows():
+    ending = settings["compare"].get("windows") if comparison() else None
+    return [out(f"comparison_windows.{ending}")] if ending else []
+
+
 def other_results():
-    return [out("segments", f"{label}.gff3") for label in plan.tracks]
+    return comparison_windows() + plan.toolbox_results()
 
 
 def final_results():

@@ -30,10 +30,14 @@ if "queries" in settings:
             queries=settings["queries"],
             models=of_every_genome(genome_model) + plan.earlier_models,
         output:
-            report(out("comparison.tsv"), caption="../report/comparison.rst", category="Overview"),
+            table=report(
+                out("comparison.tsv"), caption="../report/comparison.rst", category="Overview"
+            ),
+            windows=comparison_windows(),
         params:
             models=[*map(genome_model, plan.samples), *map(str, plan.earlier_models)],
-            options=Options(settings["compare"]).words,
+            options=Options(settings["compare"]).without("windows").words,
+            windows=[f"--windows={path}" for path in comparison_windows()],
         log:
             out("logs", "compare.log"),
         threads: threads_for(100, comparison_size)
@@ -44,5 +48,6 @@ if "queries" in settings:
             ENVIRONMENT
         shell:
             hmmgenome(
-                "compare {input.queries:q} --models {params.models:q} -o {output:q} {params.options:q}"
+                "compare {input.queries:q} --models {params.models:q} -o {output.table:q}"
+                " {params.options:q} {params.windows:q}"
             )

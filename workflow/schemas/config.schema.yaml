@@ -78,7 +78,13 @@ properties:
     description: Options of `hmmgenome compare`.
     <<: *section
     properties:
-      top: {type: integer, minimum: 1}
+      top: &count {type: integer, minimum: 1}
+      all_scores: {type: boolean}
+      windows:
+        description: Also write comparison_windows.gff3 or .bed.
+        type: string
+        enum: [gff3, bed]
+      window: *count
 
   tracks:
     description: bedGraph files to segment.
@@ -89,7 +95,44 @@ properties:
     description: Options of `hmmgenome segment`.
     <<: *section
     properties:
-      states: {type: integer, minimum: 1}
+      states: *count
+
+  custom:
+    description: Your own models by label. Each is decoded on every genome.
+    <<: *section
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [model]
+      properties:
+        model: *input
+        method: {type: string, enum: [viterbi, posterior]}
+        paths: *count
+        train:
+          description: Options of `hmmgenome train custom`, or true, to train on each genome first.
+          type: [object, boolean]
+          additionalProperties: false
+          properties:
+            annotation: *input
+            adapt: *input
+            strength: {type: number, minimum: 0}
+            iterations: {type: integer, minimum: 0}
+            method: {type: string, enum: [baum-welch, viterbi]}
+        draw:
+          description: Also draw the state graph, in this format.
+          type: string
+          enum: [svg, png, pdf, dot]
+  align:
+    description: Forced alignments by label, each with the arguments of `hmmgenome align`.
+    <<: *section
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [sequences, model, path]
+      properties:
+        sequences: *input
+        model: *input
+        path: {type: string}
 
   shard_size:
     description: A genome of more megabases than this is decoded in shards.
@@ -98,6 +141,5 @@ properties:
     default: 250
   batch_size:
     description: With more small genomes than this, each job takes about this many.
-    type: integer
-    minimum: 1
+    <<: *count
     default: 10
