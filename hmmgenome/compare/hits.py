@@ -1,0 +1,80 @@
+"""From scores to a table with one row per query: the best model, and whether to believe it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hmmgenome.compare.scoring import UNKNOWN, Scorer, Scores
+from hmmgenome.hmm.probabilities import softmax
+from hmmgenome.sequence.alphabet import reverse_complement_letters
+from hmmgenome.sequence.genome import Entry
+
+Columns = dict[str, list[str] | np.ndarray]
+"""Part of the table. A missing name is empty, and a missing number is NaN."""
+
+MIN_BASES = 50
+MAX_REPEATED = 0.5
+STRANGER_BITS_PER_BASE = 0.0125
+"""A genome beats the background by about four times this on its own DNA, and rarely on others'."""
+_NOTES = np.array(["no known bases", "too short", "low complexity", "no model fits", ""], object)
+_WEIGHT, _PATCH_BASES = 1.0, 200
+
+
+def evidence(bits: np.ndarray, bases: np.ndarray) -> np.ndarray:
+    """Return the calibrated log-odds of each model against a stranger, in nats.
+
+    Genomes are patchy, so the bases of a long query are far from independent witnesses.
+    """
+    weights = _WEIGHT * np.log(2) / np.sqrt(1 + bases / _PATCH_BASES)
+    return (bits - STRANGER_BITS_PER_BASE * bases[:, None]) * weights[:, None]
+
+
+def best_hits(
+    scorer: Scorer, queries: Sequence[Entry], top: int, all_scores: bool, threads: int | None
+) -> Columns:
+    """`top` adds the name and bits of so many best models, and `all_scores` every model's bits."""
+    # Scoring whichever strand sorts first makes the answer the same for both, to the last bit.
+    letters = [query.letters.upper() for query in queries]
+    scores = scorer([min(text, reverse_complement_letters(text)) for text in letters], threads)
+    columns: Columns = {
+        "query": [q.name for q in queries],
+        "length": np.array([*map(len, letters)]),
+    }
+    return columns | _judge(scores, scorer.names, top, all_scores)
+
+
+def _judge(scores: Scores, names: tuple[str, ...], top: int, all_scores: bool) -> Columns:
+    bits, known, repeated = scores
+    rows = np.arange(len(bits))
+    flaws = [known < MIN_BASES, repeated > MAX_REPEATED * known]
+    usable = ~np.logical_or.reduce(flaws)
+
+    # Ranks beyond the last model, and every rank of an unusable query, hold the empty name.
+    labels, left = np.array([*names, ""], object), bits.copy()
+    ranked: list[tuple[np.ndarray, np.ndarray]] = []
+    for _ in range(min(max(top, 2), len(names))):
+        best = left.argmax(axis=1)
+        ranked.append(
+            (labels[np.where(usable, best, -1)], np.where(usable, bits[rows, best], np.nan))
+        )
+        left[rows, best] = -np.inf
+    first, second, *_ = *ranked, (labels[np.full(len(bits), -1)], np.nan)
+
+    odds = evidence(bits, known)
+    posteriors = softmax(np.column_stack([odds, np.zeros(len(bits))]))[:, :-1].max(axis=1)
+    called = usable & (odds.max(axis=1) > 0)
+    notes = np.select([known == 0, *flaws, ~called], [0, 1, 2, 3], 4)
+    columns: Columns = {
+        "best_model": first[0].tolist(),
+        "posterior": posteriors * usable,
+        "bits": bits.max(axis=1),
+        "call": np.where(called, first[0], UNKNOWN).tolist(),
+        "runner_up": second[0].tolist(),
+        "margin": first[1] - second[1],
+        "note": _NOTES[notes].tolist(),
+    }
+    for rank, (name, score) in enumerate(ranked[:top], 1):
+        columns |= {f"model_{rank}": name.tolist(), f"bits_{rank}": score}
+    if all_scores:
+        columns |= {f"bits:{name}": column for name, column in zip(names, bits.T, strict=True)}
+    return columns

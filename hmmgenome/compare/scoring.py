@@ -1,0 +1,74 @@
+"""Scoring sequences under every genome's model, against the background."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgenome.compare.background import Background, bundled_background, nearest_level
+from hmmgenome.compare.complexity import measure
+from hmmgenome.compare.model import MAX_ORDER, GenomeModel, at_order
+from hmmgenome.core.errors import DataError
+from hmmgenome.core.threads import ordered_map
+from hmmgenome.hmm import Recogniser, Sequences
+from hmmgenome.sequence.alphabet import encode
+
+UNKNOWN = "unknown"
+BATCH_BASES = 1 << 20
+_CHUNK = 10_000
+"""A longer sequence is scored in equal parts, each against the background of its own GC content."""
+
+
+class Scores(NamedTuple):
+    """`bits[sequence, model]`, and each sequence's unambiguous and repeated bases."""
+
+    bits: np.ndarray
+    known: np.ndarray
+    repeated: np.ndarray
+
+
+class Scorer:
+    """The models in order of name, ready for the forward algorithm."""
+
+    def __init__(self, models: Mapping[str, GenomeModel], background: Background | None = None):
+        if UNKNOWN in models:
+            raise DataError(f"a model may not be named '{UNKNOWN}', the call for no model")
+        self.names = tuple(sorted(models))
+        self._recogniser = Recogniser(
+            {n: models[n].hmm(at_order(models[n].emissions, MAX_ORDER)) for n in self.names}
+        )
+        self._background = [
+            Recogniser({UNKNOWN: model.hmm()}) for model in background or bundled_background()
+        ]
+
+    def __call__(self, sequences: Sequence[bytes], threads: int | None = 1) -> Scores:
+        codes, lengths = encode(b"".join(sequences)), np.array([*map(len, sequences)])
+        parts = np.maximum(-(-lengths // _CHUNK), 1)
+        owners = np.repeat(np.arange(len(sequences)), parts)
+        firsts = np.cumsum(parts) - parts
+        ranks = np.arange(len(owners)) - firsts[owners]
+        starts = (np.cumsum(lengths) - lengths)[owners] + ranks * lengths[owners] // parts[owners]
+        bounds = np.append(starts, len(codes))
+        cuts = np.flatnonzero(np.diff(starts // (2 * BATCH_BASES))) + 1
+
+        def score(span: tuple[int, int]) -> Scores:
+            part = bounds[span[0] : span[1] + 1]
+            return self._score(Sequences(codes[part[0] : part[-1]], part - part[0]))
+
+        scored = ordered_map(score, pairwise([0, *cuts, len(starts)]), threads if len(cuts) else 1)
+        columns = map(np.concatenate, zip(*scored, strict=True))
+        if len(owners) == len(sequences):
+            return Scores(*columns)
+        return Scores(*(np.add.reduceat(column, firsts) for column in columns))
+
+    def _score(self, chunks: Sequences) -> Scores:
+        known, repeated, gc, background = measure(chunks)
+        levels, lengths = nearest_level(gc), np.diff(chunks.bounds)
+        for level in np.unique(levels):
+            chosen = levels == level
+            subset = Sequences.from_lengths(chunks.values[chosen.repeat(lengths)], lengths[chosen])
+            scores = self._background[level](subset, 1).log_likelihoods[:, 0]
+            background[chosen] = np.maximum(background[chosen], scores)
+        nats = self._recogniser(chunks, 1).log_likelihoods - background[:, None]
+        return Scores(nats / np.log(2), known, repeated)
