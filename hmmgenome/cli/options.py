@@ -11,6 +11,8 @@ import click
 
 from hmmgenome.formats import output
 
+_STANDARD_INPUT = Path("/dev/stdin")
+
 
 class _Input(click.Path):
     """A path that exists, and that the command's outputs may not replace."""
@@ -19,8 +21,10 @@ class _Input(click.Path):
         super().__init__(exists=True, path_type=Path, **settings)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        path = super().convert(value, param, ctx)
-        inputs().append(Path(str(path)))
+        path = Path(str(super().convert(value, param, ctx)))
+        if str(path) == "-" and _STANDARD_INPUT in inputs():
+            self.fail("standard input can be read only once", param, ctx)
+        inputs().append(_STANDARD_INPUT if str(path) == "-" else path)
         return path
 
 

@@ -52,7 +52,7 @@ def read_model(path: PathLike, **builders: Callable[[Data], Model]) -> Stored[Mo
         try:
             data = unpack(_read_bytes(path))
             _check_header(data, list(builders))
-            return Stored(builders[data["kind"]](data["model"]), dict(data["report"]))
+            return Stored(builders[data["kind"]](data["model"]), _checked_report(data))
         except DataError:
             raise
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
@@ -73,6 +73,13 @@ def _read_bytes(path: PathLike) -> bytes:
         if os.fstat(file.fileno()).st_size > MAX_BYTES:
             raise DataError(f"the file is larger than a model's limit of {MAX_BYTES >> 20} MB")
         return file.read()
+
+
+def _checked_report(data: Data) -> Data:
+    report = dict(data["report"])
+    if not all(isinstance(warning, str) for warning in report.get("warnings", [])):
+        raise TypeError("a warning is not text")
+    return report
 
 
 def _check_header(data: Data, kinds: list[str]) -> None:

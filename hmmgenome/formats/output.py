@@ -11,6 +11,7 @@ import tempfile
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
@@ -23,18 +24,24 @@ _unfinished: set[Path] = set()
 _publishing = threading.Lock()
 
 
+@dataclass
 class Outputs:
     """The files of one result, and those that it makes `obsolete`. Get one from `output_folder`."""
 
-    def __init__(self, folder: Path, staging: Path, files: ExitStack) -> None:
-        self.folder = folder
-        self.names: list[str] = []
-        self.obsolete: list[str] = []
-        self._staging = staging
-        self._files = files
+    folder: Path
+    _staging: Path
+    _inputs: Collection[Path]
+    _files: ExitStack
+    names: list[str] = field(default_factory=list)
+    obsolete: list[str] = field(default_factory=list)
 
     def path(self, name: str) -> Path:
         """Return where to write the file that will become `folder / name`."""
+        if (self.folder / name).is_dir():
+            raise DataError(f"{self.folder / name}: a folder is in the way of this result")
+        # A given model is written out again unchanged, so it is judged by its content, later.
+        if not name.endswith(".model"):
+            self._protect(name)
         if name not in self.names:
             self.names.append(name)
         return self._staging / name
@@ -43,6 +50,22 @@ class Outputs:
         """Return a text file, which is closed for you."""
         return self._files.enter_context(self.path(name).open("w", encoding="utf-8"))
 
+    def _protect(self, name: str) -> None:
+        target, staged = self.folder / name, self._staging / name
+        if not (target.exists() and any(i.exists() and target.samefile(i) for i in self._inputs)):
+            return
+        if not (staged.exists() and filecmp.cmp(staged, target, shallow=False)):
+            raise DataError(f"{target}: this input would be overwritten; choose another output")
+
+    def _publish(self) -> None:
+        for name in [*self.names, *self.obsolete]:
+            self._protect(name)
+        with _locked(self.folder), _publishing:
+            for name in self.obsolete:
+                (self.folder / name).unlink(missing_ok=True)
+            for name in self.names:
+                os.replace(self._staging / name, self.folder / name)
+
 
 @contextmanager
 def output_folder(folder: Path, inputs: Collection[Path] = ()) -> Iterator[Outputs]:
@@ -50,9 +73,9 @@ def output_folder(folder: Path, inputs: Collection[Path] = ()) -> Iterator[Outpu
     try:
         with _staging_folder(folder) as staging:
             with ExitStack() as files:
-                outputs = Outputs(folder, staging, files)
+                outputs = Outputs(folder, staging, inputs, files)
                 yield outputs
-            _publish(outputs, inputs)
+            outputs._publish()
     except OSError as error:
         if error.filename is None or _STAGING_PREFIX in str(error.filename):
             error.filename = folder
@@ -76,22 +99,6 @@ def abandon_outputs() -> None:
     _publishing.acquire()
     for staging in list(_unfinished):
         shutil.rmtree(staging, ignore_errors=True)
-
-
-def _publish(outputs: Outputs, inputs: Collection[Path]) -> None:
-    folder = outputs.folder
-    for name in outputs.names:
-        target = folder / name
-        if target.is_dir():
-            raise DataError(f"{target}: a folder is in the way of this result")
-        is_input = target.exists() and any(i.exists() and target.samefile(i) for i in inputs)
-        if is_input and not filecmp.cmp(outputs.path(name), target, shallow=False):
-            raise DataError(f"{target}: this input would be overwritten; choose another output")
-    with _locked(folder), _publishing:
-        for name in outputs.obsolete:
-            (folder / name).unlink(missing_ok=True)
-        for name in outputs.names:
-            os.replace(outputs.path(name), folder / name)
 
 
 @contextmanager

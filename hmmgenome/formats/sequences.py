@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from logging import getLogger
+from tempfile import gettempdir
 from typing import TYPE_CHECKING, TextIO
 
 from hmmgenome.core.errors import DataError
@@ -36,8 +37,12 @@ def read_genome(path: PathLike, *, circular: bool = False) -> Genome:
 
     `circular` marks them all as circular; otherwise each header or record decides.
     """
-    with open_text(path) as handle:
-        return build_genome(_parse(handle), display_name(path), circular)
+    try:
+        with open_text(path) as handle:
+            return build_genome(_parse(handle), display_name(path), circular)
+    except OSError as error:
+        error.filename = f"{gettempdir()} (TMPDIR, which holds a large genome while it is in use)"
+        raise
 
 
 def read_entries(path: PathLike) -> Iterator[Entry]:

@@ -1,26 +1,24 @@
 """Opening the files that users bring: compressed or not, with any line ends."""
 
+import errno
 import io
-import lzma
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, TextIO, cast
+from typing import Any, BinaryIO, TextIO, cast
 
-from isal.isal_zlib import error as IsalError
 from xopen import xopen
 
 from hmmgenome.core.errors import DataError
 
 PathLike = str | os.PathLike[str]
-STANDARD_STREAM = "-"
 
-_DAMAGE = (EOFError, IsalError, lzma.LZMAError, zlib.error)
+_BUFFER = 1 << 16
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def display_name(path: PathLike) -> str:
-    return "standard input" if os.fspath(path) == STANDARD_STREAM else os.fspath(path)
+    return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
 @contextmanager
@@ -30,14 +28,15 @@ def naming(path: PathLike) -> Iterator[None]:
         yield
     except DataError as error:
         raise DataError(f"{display_name(path)}: {error}") from None
-    except (OSError, *_DAMAGE) as error:
-        cause = getattr(error, "strerror", None) or f"the file is truncated or damaged ({error})"
-        raise DataError(f"{display_name(path)}: {cause}") from error
+    except OSError as error:
+        if error.errno in _NO_ROOM:
+            raise  # Reading fills no disk, so the file is not to blame.
+        raise DataError(f"{display_name(path)}: {error.strerror or error}") from error
 
 
 def open_bytes(path: PathLike) -> BinaryIO:
     """Open a file, or standard input for `-`."""
-    return open(0, "rb", closefd=False) if os.fspath(path) == STANDARD_STREAM else open(path, "rb")
+    return open(0, "rb", closefd=False) if os.fspath(path) == "-" else open(path, "rb")
 
 
 @contextmanager
@@ -49,15 +48,30 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
         # Given a file without its name, xopen goes by the content and not by the ending.
         open(file.fileno(), "rb", closefd=False) as nameless,
     ):
-        stream = io.BufferedReader(xopen(nameless, "rb", threads=0))  # type: ignore[type-var]
+        stream = io.BufferedReader(_Unpacked(xopen(nameless, "rb", threads=0)), _BUFFER)
         _refuse_binary(stream.peek())
         yield _as_text(stream)
 
 
 def first_text(handle: TextIO) -> str:
-    """Return the first few thousand characters of a file from `open_text`, without using them."""
-    start = cast(io.BufferedReader, handle.buffer).peek()
-    return _as_text(io.BytesIO(start)).read()
+    """Return the start of a file from `open_text`, without using it up."""
+    return _as_text(io.BytesIO(cast(io.BufferedReader, handle.buffer).peek())).read()
+
+
+class _Unpacked(io.RawIOBase):
+    """Gives one error for damage, where each decompressor has several of its own."""
+
+    def __init__(self, source: Any) -> None:
+        self._source = source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._source.readinto(buffer)
+        except Exception as error:
+            raise DataError(f"the file is truncated or damaged ({error})") from error
 
 
 def _as_text(stream: BinaryIO) -> TextIO:
