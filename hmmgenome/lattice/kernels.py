@@ -152,7 +152,7 @@ def backward(sites: Sites, grammar: Rules, trellis: Trellis, flow: Flow, best: b
         total = trellis.totals[sequence]
         for i in range(sites.bounds[sequence + 1] - 1, sites.bounds[sequence] - 1, -1):
             leave, outlet, mass = trellis.leave[i], sites.outlet[i], flow.sites[i]
-            if leave == -np.inf:
+            if not leave > -np.inf:
                 continue
             if outlet < 0:
                 mass = _share(leave, total, best)

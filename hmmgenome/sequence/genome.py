@@ -5,6 +5,8 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 _IN_MEMORY = 128 << 20
@@ -25,14 +27,14 @@ class _Spool:
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
+        self.size = 0
         weakref.finalize(self, self._file.close)
 
-    def append(self, content: bytes) -> int:
-        offset = self._file.seek(0, 2)
-        if offset + len(content) > _IN_MEMORY:
+    def append(self, content: bytes) -> None:
+        self.size += len(content)
+        if self.size > _IN_MEMORY:
             self._file.rollover()
         self._file.write(content)
-        return offset
 
     def read(self, offset: int, size: int) -> bytes:
         with self._lock:
@@ -65,15 +67,17 @@ class Genome:
 
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> "Genome":
-        spool = _Spool()
-        return cls(
-            tuple(
-                Record(name, description, circular, len(letters), spool, spool.append(letters))
-                for name, letters, description, circular in entries
-            )
-        )
+        """An entry without a name continues the one before, so a record may arrive in pieces."""
+        spool, heads, offsets = _Spool(), [], []
+        for name, letters, description, circular in entries:
+            if name:
+                heads.append((name, description, circular))
+                offsets.append(spool.size)
+            spool.append(letters)
+        spans = zip(heads, pairwise([*offsets, spool.size]), strict=True)
+        return cls(tuple(Record(*head, end - start, spool, start) for head, (start, end) in spans))
 
-    @property
+    @cached_property
     def length(self) -> int:
         """The total number of bases."""
         return sum(record.length for record in self.records)
