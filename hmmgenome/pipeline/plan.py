@@ -82,6 +82,12 @@ class Plan:
             for name in self.samples
         ]
 
+    def errors_since(self, time: float) -> list[str]:
+        """Return the distinct errors in the logs that jobs have written since then."""
+        logs = [log for log in self.outdir.glob("logs/**/*.log") if log.stat().st_mtime >= time]
+        lines = [line for log in logs for line in log.read_text(errors="replace").splitlines()]
+        return sorted({line for line in lines if line.startswith("Error: ")})
+
     def _check_files(self) -> None:
         """Snakemake deletes a job's outputs before it starts, so none may be an input."""
         samples = self.samples.values()

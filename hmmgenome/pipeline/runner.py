@@ -4,12 +4,13 @@ import fcntl
 import json
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -17,12 +18,22 @@ import psutil
 import yaml
 
 from hmmgenome.core.errors import DataError
+from hmmgenome.core.progress import progress
 from hmmgenome.formats.text import open_text
 from hmmgenome.pipeline import WORKFLOW
 from hmmgenome.pipeline.plan import Plan
 from hmmgenome.pipeline.settings import Settings
 
 logger = logging.getLogger(__name__)
+
+_JOBS_DONE = re.compile(r"\d+ of (\d+) steps")
+_BOOKKEEPING = re.compile(
+    r"Assuming unrestricted|Building DAG|Using shell|Provided cores|Rules claiming|Job stats"
+    r"|Conda environments: ignored|job +count$|[- ]+$|\w+ +\d+$|Select jobs|Execute \d+ jobs"
+    r"|\[\w+ \w+ +\d.*\]$|Finished jobid|Removing temporary|Touching output|Elapsed time"
+    r"|Complete log|RuleException|CalledProcessError in|Command 'set -euo"
+    r"|Exiting because a job|At least one job|WorkflowError:$"
+)
 
 
 def gather_config(configfile: Path | None, entries: Iterable[str]) -> Settings:
@@ -55,15 +66,45 @@ def run_workflow(config: Settings, outdir: Path, profile: str | None, words: lis
         words = ["--profile", str(bundled if bundled.is_dir() else profile), *words]
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
     command += ["--configfile", str(configfile), "--keep-going", "--rerun-incomplete", "--nolock"]
+    # On a cluster, Snakemake's account of a job is all that the user sees of it.
+    command += words if profile or "--dry-run" in words else ["--quiet", "rules", "host", *words]
     # Unlike Snakemake's own lock, this one ends with the process, so a killed run needs no repair.
     with open(records / "run.lock", "a") as lock:
         _wait_for_turn(lock, outdir)
         configfile.write_text(text)
-        if logger.isEnabledFor(logging.INFO):
-            command += [] if "--dry-run" in words else ["--quiet", "rules", "host"]
-        else:
-            command += ["--quiet", "all"]
-        return _wait(subprocess.Popen([*command, *words], cwd=outdir, pass_fds=[lock.fileno()]))
+        with (
+            subprocess.Popen(
+                command,
+                cwd=outdir,
+                pass_fds=[lock.fileno()],
+                stderr=subprocess.PIPE,
+                text=True,
+                errors="replace",
+            ) as snakemake,
+            _passing_on_signals(snakemake.pid) as signals,
+        ):
+            _relay(snakemake.stderr or ())
+    if snakemake.returncode and not signals:
+        raise DataError(f"the workflow did not finish; its logs are in {records / 'log'}")
+    return 128 + signals[0] if signals else 0
+
+
+def _relay(lines: Iterable[str]) -> None:
+    """Show what the jobs say and what goes wrong, with Snakemake's count of jobs as progress."""
+    with ExitStack() as stack:
+        advance = None
+        for line in map(str.rstrip, lines):
+            if count := _JOBS_DONE.match(line):
+                advance = advance or stack.enter_context(
+                    progress("Workflow", int(count[1]), "jobs")
+                )
+                advance(1)
+            elif line.startswith("Warning: "):
+                logger.warning("%s", line.removeprefix("Warning: "))
+            elif line.startswith("Error: "):
+                logger.error("%s", line.removeprefix("Error: "))
+            elif line and not _BOOKKEEPING.match(line):
+                logger.info("%s", line)
 
 
 def _read_yaml(path: Path) -> Settings:
@@ -85,20 +126,23 @@ def _wait_for_turn(lock: IO[str], outdir: Path) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
 
 
-def _wait(snakemake: "subprocess.Popen[bytes]") -> int:
-    received = []
+@contextmanager
+def _passing_on_signals(pid: int) -> Iterator[list[int]]:
+    """Stop a process and its jobs on Ctrl-C or SIGTERM. Yield the signals received."""
+    received: list[int] = []
 
     def stop(number: int, frame: object) -> None:
         received.append(number)
         # Snakemake starts no more jobs once told, but it would wait for those that are running.
         with suppress(psutil.Error):
-            parent = psutil.Process(snakemake.pid)
+            parent = psutil.Process(pid)
             for process in [parent, *parent.children(recursive=True)]:
                 with suppress(psutil.Error):
                     process.terminate()
 
     previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    code = snakemake.wait()
-    for number, handler in previous.items():
-        signal.signal(number, handler)
-    return 128 + received[0] if received else 1 if code < 0 else code
+    try:
+        yield received
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

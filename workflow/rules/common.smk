@@ -2,6 +2,7 @@ import math
 import re
 import shlex
 import sys
+import time
 from pathlib import Path
 
 # A checkout runs its own copy of the package, whether or not another is installed.
@@ -22,12 +23,19 @@ except DataError as error:
     raise WorkflowError(str(error)) from None
 
 settings = plan.settings
+STARTED = time.time()
 ENVIRONMENT = str(WORKFLOW.parent / "envs" / "hmmgenome.yaml")
 
 
 wildcard_constraints:
     name=r"[^/]+",
     label=r"[^/]+",
+
+
+onerror:
+    # The causes have scrolled away behind Snakemake's account of the failed jobs.
+    for error in plan.errors_since(STARTED):
+        print(error, file=sys.stderr)
 
 
 # Commands

@@ -26,8 +26,10 @@ def batch(work: tuple[str, ...], threads: int) -> None:
         except EXPECTED_ERRORS as error:
             failures.append(explain(error))
     logger.handlers = handlers
+    for failure in failures:
+        logger.error("%s", failure)
     if failures:
-        raise DataError("\n".join([f"{len(failures)} of {len(work)} genomes failed:", *failures]))
+        raise DataError(f"{len(failures)} of this batch's {len(work)} genomes failed")
 
 
 batch.hidden = True
