@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hmmgenome.api.comparison import compare_sequences as compare_sequences
+    from hmmgenome.api.comparison import train_genome as train_genome
     from hmmgenome.api.genes import find_genes as find_genes
     from hmmgenome.api.islands import find_islands as find_islands
     from hmmgenome.api.results import Genes as Genes
@@ -22,18 +24,25 @@ if TYPE_CHECKING:
     from hmmgenome.hmm import FullGaussian as FullGaussian
     from hmmgenome.hmm import Gaussian as Gaussian
     from hmmgenome.hmm import ImpossibleSequence as ImpossibleSequence
+    from hmmgenome.hmm import Likelihoods as Likelihoods
     from hmmgenome.hmm import Markov as Markov
     from hmmgenome.hmm import Mixture as Mixture
+    from hmmgenome.hmm import Path as Path
     from hmmgenome.hmm import Precomputed as Precomputed
     from hmmgenome.hmm import Recogniser as Recogniser
+    from hmmgenome.hmm import Recognition as Recognition
+    from hmmgenome.hmm import Runs as Runs
     from hmmgenome.hmm import Sequences as Sequences
+    from hmmgenome.hmm import Table as Table
     from hmmgenome.hmm import recognise as recognise
+    from hmmgenome.hmm import sum_by_row as sum_by_row
     from hmmgenome.sequence.features import Feature as Feature
     from hmmgenome.sequence.genome import Genome as Genome
 
 __version__ = "0.1.0"
 
 _NAMES = {
+    "api.comparison": ["compare_sequences", "train_genome"],
     "api.genes": ["find_genes"],
     "api.islands": ["find_islands"],
     "api.results": ["Genes", "Islands"],
@@ -49,12 +58,18 @@ _NAMES = {
         "FullGaussian",
         "Gaussian",
         "ImpossibleSequence",
+        "Likelihoods",
         "Markov",
         "Mixture",
+        "Path",
         "Precomputed",
         "Recogniser",
+        "Recognition",
+        "Runs",
         "Sequences",
+        "Table",
         "recognise",
+        "sum_by_row",
     ],
     "sequence.features": ["Feature"],
     "sequence.genome": ["Genome"],

@@ -113,7 +113,7 @@ class Islands(Annotation[Feature, "IslandModel"]):
         for island in self:
             attributes = dict(island.attributes)
             values = (attributes.pop("ID"), island.sequence, island.start, island.end, island.score)
-            yield dict(zip(self._COLUMNS, values, strict=True)) | attributes
+            yield {**dict(zip(self._COLUMNS, values, strict=True)), **attributes}
 
 
 class Genes(Annotation[Gene, "GeneModel"]):

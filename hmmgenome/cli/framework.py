@@ -35,7 +35,8 @@ class SeveralValues(click.Option):
     """An option that takes every word up to the next option, as in `--models a b c`."""
 
     def __init__(self, *names: Any, **settings: Any) -> None:
-        super().__init__(*names, **settings | {"multiple": True})
+        settings["multiple"] = True
+        super().__init__(*names, **settings)
 
 
 class _Command(click.Command):

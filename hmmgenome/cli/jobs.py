@@ -1,7 +1,7 @@
 """The frame around work on a genome: reading, timing, reporting and carrying on after a bad one."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,7 +56,7 @@ class Job:
 
 def annotate_each(
     step: str,
-    paths: Iterable[Path],
+    paths: Sequence[Path],
     folder: Path,
     annotate: Callable[[Job], str],
     *,
@@ -85,13 +85,12 @@ def annotate_each(
         logger.info("%s: %s in %s (%.1f s)", name, found, _size(genome), job.timings["total"])
         logger.info("Wrote to %s: %s", target, ", ".join(outputs.names))
 
-    paths = list(paths)
     _each(paths, lambda name, path: run(name, path, folder / name if _several(paths) else folder))
 
 
 def train_each(
     kind: str,
-    paths: Iterable[Path],
+    paths: Sequence[Path],
     output: Path,
     train: Callable[[Genome, str], tuple[Storable, Data]],
     *,
@@ -107,11 +106,10 @@ def train_each(
             staged.write_bytes(model_bytes(kind, model, _with_warnings(report, warnings)))
         logger.info("%s: trained on %s. Wrote %s", name, _size(genome), target)
 
-    paths = list(paths)
     _each(paths, run)
 
 
-def _each(paths: list[Path], run: Callable[[str, Path], None]) -> None:
+def _each(paths: Sequence[Path], run: Callable[[str, Path], None]) -> None:
     if not _several(paths):
         return run(genome_name(paths[0]), paths[0])
     genomes, failed = name_genomes(paths), []
@@ -134,7 +132,7 @@ def _with_warnings(report: Data, warnings: list[str]) -> Data:
     return report | {"warnings": list(dict.fromkeys([*report.get("warnings", []), *warnings]))}
 
 
-def _several(paths: list[Path]) -> bool:
+def _several(paths: Sequence[Path]) -> bool:
     return len(paths) > 1 or paths[0].is_dir()
 
 

@@ -1,6 +1,7 @@
 """The `hmmgenome` program: its commands, and how its process starts and stops."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -32,6 +33,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A run makes millions of records and features, and next to no cycles to collect.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # As in files, whatever the locale.
     _stop_on_signals()
     try:
         hmmgenome(prog_name="hmmgenome")

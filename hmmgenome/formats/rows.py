@@ -29,25 +29,27 @@ class Layout(Generic[Row]):
 
     def rows(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
         """Parse each row, skipping comments anywhere and titles or headings at the top."""
-        at_top, heading = first_line == 1, 0
+        at_top, heading = first_line == 1, ""
         for number, line in enumerate(lines, first_line):
             line = line.rstrip()
             if not line or (line[0] in _DIRECTIVE_STARTS and _DIRECTIVE.match(line)):
                 continue
             columns = self.split(line)
             if at_top and number <= _HEADING_LINES and not self._has_position(columns):
-                heading = heading or number
+                heading = f"line {number}: this is not {self.name}, which has columns{_hint(line)}"
                 continue
             at_top = False
             try:
                 if len(columns) < self.least:
-                    raise DataError(f"{self.name} has at least {self.least} tab-separated columns")
+                    raise DataError(f"{self.name} has at least {self.least} columns{_hint(line)}")
+                if not columns[0]:
+                    raise DataError("the sequence's name is missing")
                 row = self.parse(columns)
             except DataError as error:
                 raise DataError(f"line {number}: {error}") from None
             yield row
         if at_top and heading:
-            raise DataError(f"line {heading}: this is not {self.name} with tab-separated columns")
+            raise DataError(heading)
 
     def split(self, line: str) -> list[str]:
         columns = line.split("\t")
@@ -94,6 +96,11 @@ def _parse_position(text: str) -> int:
     if not (value.is_integer() and re.fullmatch(r"\d+\.0|[\d.]+e\+?\d+", text)):
         raise DataError(f"the position {text[:40]!r} is not a plain whole number")
     return int(value)
+
+
+def _hint(line: str) -> str:
+    marks = [name for mark, name in ((";", "semicolons"), (",", "commas")) if line.count(mark) > 1]
+    return " separated by tabs" + (f", not {marks[0]}" if marks and "\t" not in line else "")
 
 
 def _is_numeral(text: str) -> bool:

@@ -200,7 +200,7 @@ def test_another_assemblys_annotation_is_refused(saved):
         ("c . CDS 4 12 . + 3 ID=a", "line 1: the phase '3'"),
         ("c . gene 4 12 . + . ID=a", "no CDS rows"),
         (">c\nACGT", "this is FASTA"),
-        ("c,.,CDS,4,12,.,+,0,ID=a", "line 1: this is not GFF3"),
+        ("c,.,CDS,4,12,.,+,0,ID=a", "line 1: this is not GFF3.* tabs, not commas"),
     ],
 )
 def test_bad_annotations_name_the_place_and_cause(saved, text, message):
