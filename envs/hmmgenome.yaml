@@ -12,13 +12,12 @@ dependencies:
   - numpy >=2.0
   - pandas >=2.2
   - psutil >=5.9
-  - python-isal >=1.6
   - python-graphviz >=0.20
   - pyyaml >=6
   - starlette >=0.49.1
   - tqdm >=4.66
   - uvicorn >=0.30
-  - xopen >=2.0
+  - xopen >=2.1
   - pip
   - pip:
       - igv-notebook>=0.6.2

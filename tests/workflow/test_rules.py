@@ -1,9 +1,13 @@
 """The workflow, run for real on small genomes."""
 
 import csv
+import signal
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[2]
 AWKWARD = "my genome's [v2] (final) $HOME"
@@ -159,3 +163,57 @@ use rule * from hmmgenome as hmmgenome_*
     )
     snakemake("count.txt", snakefile=tmp_path / "Snakefile")
     assert int((tmp_path / "count.txt").read_text()) > 5
+
+
+def test_earlier_models_tracks_own_models_and_alignments(cli, cli_process, tmp_path, write_genome):
+    write_genome(tmp_path / "a.fa")
+    cli(
+        "train", "genome", write_genome(tmp_path / "b.fa", 1), "-o", tmp_path / "old/models/b.model"
+    )
+    rows = [f"chr1\t{i}00\t{i + 1}00\t{i // 100 + i % 3 / 20}\n" for i in range(1, 200)]
+    (tmp_path / "depth.bedGraph").write_text("".join(rows))
+    (tmp_path / "settings.yaml").write_text(
+        f"""
+annotate: cpg
+models: old
+queries: a.fa
+compare: {{windows: bed}}
+tracks: depth.bedGraph
+segment: {{states: 2}}
+custom:
+  given: {{model: &model {ROOT}/examples/gc_content.yaml, draw: dot}}
+  trained: {{model: *model, train: {{iterations: 2}}, method: posterior}}
+align:
+  halves: {{sequences: a.fa, model: *model, path: at_rich (gc_rich|at_rich)}}
+"""
+    )
+    cli_process("run", "a.fa", "--configfile", "settings.yaml", "-o", "out", cwd=tmp_path)
+    out = tmp_path / "out"
+    [hit] = table(out / "comparison.tsv")
+    assert {hit["best_model"], hit["runner_up"]} == {"a", "b"}
+    assert (out / "segments/depth.gff3").read_text().count("mean=") == 2
+    assert (out / "alignments/halves.gff3").read_text().count("\nc0\t") == 2
+    index = (out / "index.html").read_text()
+    for name in [
+        "custom/given/a.gff3",
+        "custom/trained/a.gff3",
+        "custom/given.dot",
+        "comparison_windows.bed",
+    ]:
+        assert (out / name).stat().st_size
+        assert f'href="{name}"' in index
+    assert (out / "custom/trained/a.model").exists()
+    assert not (out / "a" / "genes.gff3").exists()
+
+
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_stopped_run_is_completed_by_the_next(cli_process, tmp_path, write_genome, number, code):
+    words = ["run", write_genome(tmp_path / "a.fa"), "-o", tmp_path, "--config", "annotate=cpg"]
+    command = [sys.executable, "-m", "hmmgenome", *words, "--cores", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        process.stderr.readline()
+        process.send_signal(number)
+        assert process.wait(timeout=30) == code
+    assert not (tmp_path / "summary.tsv").exists()
+    cli_process(*words)
+    assert table(tmp_path / "summary.tsv")[0]["cpg_islands"] == "0"

@@ -133,6 +133,10 @@ def test_a_bad_sheet_is_named(text, message):
         ("compare", ["compare"]),
         ("segment", ["segment"]),
         ("export", ["export"]),
+        ("evaluate", ["evaluate"]),
+        ("custom", ["decode"]),
+        ("custom.train", ["train custom"]),
+        ("align", ["align"]),
     ],
 )
 def test_the_workflow_has_every_option_of_a_command(section, commands):
@@ -142,9 +146,14 @@ def test_the_workflow_has_every_option_of_a_command(section, commands):
         for word in name.split():
             command = command.get_command(None, word)
         options |= {max(p.opts, key=len) for p in command.params if isinstance(p, click.Option)}
-    options -= {"--output", "--threads", "--quiet", "--shard", "--models"}
-    keys = schema()["properties"][section]["properties"]
-    assert {f"--{key.replace('_', '-')}" for key in keys} == options
+    rules = schema()
+    for key in section.split("."):
+        rules = rules["properties"][key]
+        rules = rules["additionalProperties"] or rules
+    keys = {f"--{key.replace('_', '-')}" for key in rules["properties"]}
+    set_by_rules = {"--output", "--threads", "--quiet", "--shard", "--models", "--model", "--json"}
+    not_options = {"--reference", "--sequences", "--train", "--draw", "--model"}
+    assert keys - not_options == options - set_by_rules
 
 
 def test_the_schema_is_valid_and_documented():

@@ -8,6 +8,9 @@ from hmmgenome.cli.messages import EXPECTED_ERRORS, explain, logger
 @click.argument("work", nargs=-1, required=True)
 def batch(work: tuple[str, ...], threads: int) -> None:
     """Do the workflow's steps for many small genomes in one process. The workflow calls this."""
+    import json
+    import traceback
+
     from hmmgenome.core.errors import DataError
     from hmmgenome.pipeline.batch import bring_up_to_date
 
@@ -25,6 +28,8 @@ def batch(work: tuple[str, ...], threads: int) -> None:
             failures.append(error.format_message())
         except EXPECTED_ERRORS as error:
             failures.append(explain(error))
+        except Exception:  # Even a fault of ours with one genome must not cost the others.
+            failures.append(f"{json.loads(genome)['folder']}: {traceback.format_exc()}")
     logger.handlers = handlers
     for failure in failures:
         logger.error("%s", failure)
