@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.threads import ordered_map
-from hmmgenome.hmm.emissions.base import Emissions, Likelihoods
+from hmmgenome.hmm.emissions.base import Emissions, Likelihoods, checked_rows
 from hmmgenome.hmm.sequences import Many, Sequences
 
 Result = TypeVar("Result")
@@ -72,20 +72,16 @@ class Evidence:
     def likelihoods(self, start: int, end: int) -> Likelihoods:
         """Score a block, and hold the family to its contract, which the kernels rely on."""
         table, rows = self.emissions.likelihoods(self.encoded[start:end])
-        rows = np.require(rows, np.int32, "CW")
-        fits = rows.shape == (end - start,) and table.log.shape[1] == self.emissions.n_states
-        if not fits or rows.view(np.uint32).max() >= len(table.log):
-            raise ValueError("emissions must give a column per state and a valid row per position")
-        result = Likelihoods(table, rows)
+        if table.relative.shape[1] != self.emissions.n_states:
+            raise ValueError("a table of likelihoods needs one column for each state")
+        result = Likelihoods(table, checked_rows(rows, end - start, len(table.shifts)))
         if self.constraints is None:
             return result
         labels, log_allowed = self.constraints
         return Likelihoods.per_position(result.expanded() + log_allowed.take(labels[start:end], 0))
 
-    def map_batches(
-        self, function: Callable[[Batch, int | None], Result], length: int, threads: int | None
-    ) -> Iterator[Result]:
-        """Call `function(batch, threads)` in order. A lone batch gets the threads to itself."""
+    def batches(self, length: int) -> list[Batch]:
+        """Group the sequences into at most `length` positions, leaving longer ones by themselves."""
         numbers = np.flatnonzero(self.bounds[1:] > self.bounds[:-1])
         bounds = np.append(self.bounds[numbers], self.bounds[-1])
         batches, first = [], 0
@@ -93,6 +89,13 @@ class Evidence:
             last = max(int(bounds.searchsorted(bounds[first] + length, "right")) - 1, first + 1)
             batches.append(Batch(numbers[first:last], bounds[first : last + 1]))
             first = last
+        return batches
+
+    def map_batches(
+        self, function: Callable[[Batch, int | None], Result], length: int, threads: int | None
+    ) -> Iterator[Result]:
+        """Call `function(batch, threads)` in order. A lone batch gets the threads to itself."""
+        batches = self.batches(length)
         if len(batches) == 1:
             return iter([function(batches[0], threads)])
         return ordered_map(lambda batch: function(batch, 1), batches, threads)

@@ -16,6 +16,10 @@ _PREFERRED_POSITIONS = 1 << 12
 _MOST_STEPS = 1 << 26
 _FEWEST_POSITIONS = 16
 
+# glibc returns freed blocks to the system, to be paged in anew for the next one, unless it has seen
+# a larger allocation freed (mallopt(3), M_MMAP_THRESHOLD). This doubles the speed of training.
+np.empty(30 << 20, np.uint8)
+
 
 class Edges(NamedTuple):
     """Transitions by destination: those into j are `limits[j]` to `limits[j + 1]`."""
@@ -29,7 +33,8 @@ class Tiles(NamedTuple):
     """Transitions between groups of eight states and single other states, one vector to a tile.
 
     Tiles that hold only zeros are left out, so one layout serves dense and sparse models. Group g
-    has an even number of tiles, ending at `limits[g]`. Edge e lies at `weights[slots[e]]`.
+    has an even number of tiles, ending at `limits[g]`. Edge e lies at `weights[slots[e]]`. A lone
+    group keeps every tile, for the kernels hold its states in a register and address them by lane.
     """
 
     limits: np.ndarray
@@ -40,7 +45,8 @@ class Tiles(NamedTuple):
 
     @classmethod
     def of(cls, states: int, own: np.ndarray, other: np.ndarray, weights: np.ndarray) -> "Tiles":
-        keys, tile_of_edge = np.unique(own // LANES * states + other, return_inverse=True)
+        key_of_edge = own // LANES * states + other
+        keys = np.unique(key_of_edge) if states > LANES else np.arange(states)
         groups = keys // states
         sizes = np.bincount(groups, minlength=padded(states) // LANES)
         fillers = sizes % 2
@@ -48,8 +54,9 @@ class Tiles(NamedTuple):
         limits = np.cumsum(sizes + fillers)
         others = np.zeros(limits[-1], np.int64)
         others[places] = keys % states
-        slots = places[tile_of_edge] * LANES + own % LANES
-        linear, logs = aligned(len(others) * LANES), aligned(len(others) * LANES)
+        slots = places[keys.searchsorted(key_of_edge)] * LANES + own % LANES
+        size = max(len(others), LANES) * LANES
+        linear, logs = aligned(size), aligned(size)
         linear[:], logs[:] = 0, -np.inf
         linear[slots], logs[slots] = weights, np.log(weights)
         return cls(limits, others, linear, logs, slots)

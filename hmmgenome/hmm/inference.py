@@ -15,7 +15,7 @@ from hmmgenome.hmm.emissions.base import Likelihoods
 from hmmgenome.hmm.evidence import Batch, Evidence
 from hmmgenome.hmm.graph import Graph
 from hmmgenome.hmm.kernels import logarithmic, scaled
-from hmmgenome.hmm.kernels.simd import aligned
+from hmmgenome.hmm.kernels.simd import aligned, aligned_zeros
 from hmmgenome.hmm.probabilities import log, softmax
 
 _ALL_ROWS, _TWO_ROWS = -1, 1
@@ -53,8 +53,7 @@ class _ScaledPass:
         graph, tiles = self.graph, self.graph.outgoing
         posteriors = np.empty((self.bounds[-1], graph.states))
         posteriors[self.bounds[1:] - 1] = last
-        flows, ratios = aligned(len(tiles.weights)), aligned(2 * graph.width)
-        flows[:] = 0
+        flows, ratios = aligned_zeros(len(tiles.weights)), aligned(2 * graph.width)
         scaled.backward(
             *tiles[:3], self.bounds, self.predicted, self.filtered, ratios, posteriors, flows
         )

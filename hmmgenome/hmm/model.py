@@ -162,7 +162,7 @@ class HMM:
             end = min(start + self.graph.block_length, len(path))
             table, rows = evidence.likelihoods(start, end)
             steps = path[start : end + 1]
-            total += table.log[rows, path[start:end]].sum()
+            total += table.relative[rows, path[start:end]].sum() + table.shifts[rows].sum()
             total += log(self.transitions[steps[:-1], steps[1:]]).sum()
         return float(total)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.hmm import inference
 from hmmgenome.hmm.evidence import Evidence
 from hmmgenome.hmm.model import HMM
+from hmmgenome.hmm.panel import panels
 from hmmgenome.hmm.probabilities import check_distributions, log, numbers, softmax
 from hmmgenome.hmm.sequences import Many, Sequences
 
@@ -42,22 +42,23 @@ class Recogniser:
             raise DataError("recognition needs at least one model")
         if priors is not None and set(priors) != set(models):
             raise DataError("there must be one prior for each model, under the same name")
-        self._names, self._models = tuple(models), list(models.values())
+        self._names = tuple(models)
         self._priors = numbers(
             [1 / len(models) if priors is None else priors[name] for name in models], "priors"
         )
         check_distributions(self._priors, lambda: "the priors")
+        self._panels = panels(list(models.values()))
 
     def __call__(self, sequences: Many, threads: int | None = None) -> Recognition:
         sequences = Sequences.of(sequences)
-        scores = np.empty((len(sequences), len(self._models)))
+        scores = np.empty((len(sequences), len(self._names)))
         encoded: dict[Hashable, np.ndarray] = {}
-        for column, model in enumerate(self._models):
-            emissions = model.emissions
+        for columns, panel in self._panels:
+            emissions = panel.models[0].emissions
             if emissions.encoding not in encoded:
                 encoded[emissions.encoding] = emissions.encode(sequences)
             evidence = Evidence(emissions, encoded[emissions.encoding], sequences.bounds)
-            scores[:, column] = inference.log_likelihoods(model.graph, evidence, threads)
+            scores[:, columns] = panel.log_likelihoods(evidence, threads)
         return Recognition(self._names, scores, self._priors)
 
 

@@ -12,33 +12,42 @@ from numpy.typing import ArrayLike
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.hmm.kernels.scaled import FLOOR
-from hmmgenome.hmm.kernels.tables import add_rows, shift_rows
+from hmmgenome.hmm.kernels.simd import aligned_zeros, padded
+from hmmgenome.hmm.kernels.tables import add_rows, raise_to, shift_rows
 from hmmgenome.hmm.sequences import Sequences
 
 
 class Table:
-    """Log-likelihoods, rows x states. Reuse one table across blocks where you can."""
+    """Log-likelihoods, rows x states. Reuse one table across blocks where you can.
+
+    Each row is kept `relative` to its largest value, which is in `shifts`, so that one far outlier
+    does not swamp the precision of every score after it.
+    """
 
     def __init__(self, log: ArrayLike) -> None:
-        self.log = np.require(log, float, "CW")
-        if self.log.ndim != 2 or not self.log.max(initial=0) < np.inf:
+        log = np.require(log, float, "CW")
+        if log.ndim != 2 or not log.max(initial=0) < np.inf:
             raise DataError("log-likelihoods must be rows x states, and neither NaN nor +inf")
-        # The recursions see each row relative to its largest, so that one far outlier does not
-        # swamp the precision of every score after it.
-        self.relative, self.shifts = np.empty_like(self.log), np.empty(len(self.log))
-        shift_rows(self.log, self.relative, self.shifts)
+        self.relative, self.shifts = np.empty_like(log), np.full(len(log), -np.inf)
+        shift_rows(log, self.relative, self.shifts)
         self._scaled: np.ndarray | None = None
 
     @property
+    def log(self) -> np.ndarray:
+        return self.relative + self.shifts[:, None]
+
+    @property
     def scaled(self) -> np.ndarray:
-        """The relative likelihoods, with all that are possible at or above the kernels' floor."""
         if self._scaled is None:
-            scaled = np.maximum(self.relative, math.log(FLOOR))
-            np.exp(scaled, out=scaled)
-            if self.relative.min(initial=0) == -np.inf:
-                scaled *= self.relative > -np.inf
-            self._scaled = scaled
+            self._scaled = exponentiated(self.relative)
         return self._scaled
+
+
+def exponentiated(log: np.ndarray) -> np.ndarray:
+    """Return likelihoods of at most 1, with none but zeros under the scaled kernels' floor."""
+    result = np.empty(log.shape)
+    raise_to(math.log(FLOOR), log.ravel(), result.ravel())
+    return np.exp(result, out=result)
 
 
 class Likelihoods(NamedTuple):
@@ -54,7 +63,8 @@ class Likelihoods(NamedTuple):
 
     def expanded(self) -> np.ndarray:
         """Return the log-likelihoods as positions x states."""
-        return self.table.log.take(self.rows, axis=0)
+        table, rows = self
+        return table.relative.take(rows, axis=0) + table.shifts.take(rows)[:, None]
 
 
 class Emissions(ABC):
@@ -83,6 +93,10 @@ class Emissions(ABC):
     @abstractmethod
     def likelihoods(self, block: np.ndarray) -> Likelihoods:
         """Score a slice of what `encode` returned."""
+
+    def whole_table(self) -> np.ndarray | None:
+        """Return rows x states log-likelihoods if `encode` gives their rows, to recognise faster."""
+        return None
 
     def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
         """Return sufficient statistics that add up over blocks, with one row per state."""
@@ -125,13 +139,20 @@ class Emissions(ABC):
         return NotImplementedError(f"{type(self).__name__} emissions cannot {ability}")
 
 
+def checked_rows(rows: np.ndarray, positions: int, n_rows: int) -> np.ndarray:
+    """Return row numbers as the kernels take them, which is without checking."""
+    rows = np.require(rows, np.int32, "CW")
+    if rows.shape != (positions,) or rows.view(np.uint32).max(initial=0) >= n_rows:
+        raise ValueError(f"expected one row from 0 to {n_rows - 1} for each position")
+    return rows
+
+
 def sum_by_row(rows: np.ndarray, posteriors: np.ndarray, n_rows: int) -> np.ndarray:
     """Return states x rows: each state's posterior, summed over the positions of each row."""
-    if len(rows) != len(posteriors) or rows.min(initial=0) < 0 or rows.max(initial=0) >= n_rows:
-        raise ValueError(f"expected one row from 0 to {n_rows - 1} for each position")
-    sums = np.zeros((n_rows, posteriors.shape[1]))
-    add_rows(np.require(rows, np.int32, "CW"), np.require(posteriors, float, "CW"), sums)
-    return sums.T
+    states = posteriors.shape[1]
+    sums = aligned_zeros(n_rows * padded(states)).reshape(n_rows, -1)
+    add_rows(checked_rows(rows, len(posteriors), n_rows), np.require(posteriors, float, "CW"), sums)
+    return sums.T[:states]
 
 
 @dataclass(frozen=True)

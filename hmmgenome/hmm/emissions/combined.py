@@ -63,10 +63,10 @@ class Combined(Emissions):
         found = [p.likelihoods(block[f]) for p, f in zip(self.parts, self._fields, strict=True)]
         tables, rows = [table for table, _ in found], found[0].rows
         alike = all(
-            len(table.log) == len(tables[0].log) and np.array_equal(other, rows)
+            len(table.shifts) == len(tables[0].shifts) and np.array_equal(other, rows)
             for table, other in found
         )
-        if not alike or len(tables[0].log) > len(block):
+        if not alike or len(tables[0].shifts) > len(block):
             log = np.hstack([part.expanded() for part in found])
             return Likelihoods.per_position(log.take(self.columns, axis=1))
         return Likelihoods(Table(np.hstack([t.log for t in tables]).take(self.columns, 1)), rows)

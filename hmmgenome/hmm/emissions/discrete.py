@@ -114,9 +114,8 @@ class Markov(Emissions):
         weights = weights.reshape(self.n_states, -1, self.n_symbols**length, 1)
         return weights / weights.sum(axis=1, keepdims=True)
 
-    @cached_property
     def _row_probabilities(self) -> np.ndarray:
-        """States x observations x contexts of every length."""
+        """Return states x observations x contexts of every length."""
         by_length = []
         for length in range(self.order + 1):
             shares = self._context_shares(length)
@@ -125,10 +124,12 @@ class Markov(Emissions):
         classes = [symbols[:, members].sum(axis=1, keepdims=True) for members in self.classes]
         return np.concatenate([symbols, *classes], axis=1)
 
+    def whole_table(self) -> np.ndarray:
+        return log(self._row_probabilities().reshape(self.n_states, -1).T)
+
     @cached_property
-    def table(self) -> Table:
-        """The log-likelihoods of every value that `encode` can give."""
-        return Table(log(self._row_probabilities.reshape(self.n_states, -1).T))
+    def _table(self) -> Table:
+        return Table(self.whole_table())
 
     @cached_property
     def _next_context(self) -> np.ndarray:
@@ -176,7 +177,7 @@ class Markov(Emissions):
         return symbols
 
     def likelihoods(self, block: np.ndarray) -> Likelihoods:
-        return Likelihoods(self.table, block)
+        return Likelihoods(self._table, block)
 
     def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
         return sum_by_row(block, posteriors, self._n_rows)
@@ -186,7 +187,7 @@ class Markov(Emissions):
 
         An ambiguous observation or a short context is shared out among those that it stands for.
         """
-        rows = self._row_probabilities
+        rows = self._row_probabilities()
         credit = np.divide(
             statistics.reshape(rows.shape), rows, out=np.zeros(rows.shape), where=rows > 0
         )
@@ -205,19 +206,19 @@ class Markov(Emissions):
 
     def prior(self, generic: Self, pseudocount: float, strength: float) -> np.ndarray:
         imagined = pseudocount * (generic._conditionals > 0) + strength * generic._conditionals
-        statistics = np.zeros(self._row_probabilities.shape)
+        statistics = np.zeros((self.n_states, self.n_symbols + len(self.classes), self._starts[-1]))
         statistics[:, : self.n_symbols, self._starts[-2] :] = imagined.transpose(0, 2, 1)
         return statistics.reshape(self.n_states, -1)
 
     def log_prior(self, statistics: np.ndarray) -> float:
-        return log_score(statistics, self._row_probabilities.reshape(statistics.shape))
+        return log_score(statistics, self._row_probabilities().reshape(statistics.shape))
 
     def select(self, states: np.ndarray) -> Self:
         weights = None if self.context_weights is None else self.context_weights[states]
         return replace(self, probabilities=self.probabilities[states], context_weights=weights)
 
     def sample(self, states: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        sums = cumulative(self._row_probabilities[:, : self.n_symbols].transpose(0, 2, 1))
+        sums = cumulative(self._row_probabilities()[:, : self.n_symbols].transpose(0, 2, 1))
         symbols = np.empty(len(states), np.int64)
         draws = random.random(len(states))
         _draw_symbols(np.ascontiguousarray(sums), self._next_context, states, draws, symbols)

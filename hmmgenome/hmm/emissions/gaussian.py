@@ -15,7 +15,7 @@ from hmmgenome.core.errors import DataError
 from hmmgenome.hmm.emissions.base import Emissions, Likelihoods
 from hmmgenome.hmm.emissions.clustering import SAMPLE_SIZE, k_means
 from hmmgenome.hmm.kernels import gaussian as kernels
-from hmmgenome.hmm.kernels.simd import LANES, aligned, padded
+from hmmgenome.hmm.kernels.simd import LANES, aligned, aligned_zeros, padded
 from hmmgenome.hmm.probabilities import numbers
 from hmmgenome.hmm.sequences import Many, Sequences
 
@@ -30,8 +30,7 @@ _FEWEST_OBSERVATIONS = 1e-100  # A state that expects fewer has not been visited
 def _lanes(parameters: np.ndarray) -> np.ndarray:
     """Move the states to the last axis, and pad them to whole vectors."""
     shape = (*parameters.shape[1:], padded(len(parameters)))
-    result = aligned(math.prod(shape)).reshape(shape)
-    result[...] = 0
+    result = aligned_zeros(math.prod(shape)).reshape(shape)
     result[..., : len(parameters)] = np.moveaxis(parameters, 0, -1)
     return result
 
@@ -205,7 +204,8 @@ class Gaussian(_Normal):
     def likelihoods(self, block: np.ndarray) -> Likelihoods:
         means, scales, peaks = self._parameters
         log = np.empty((len(block), self.n_states))
-        kernels.diagonal_densities(_floats(block), means, scales, peaks, log)
+        totals = aligned_zeros(kernels.RUN * LANES)
+        kernels.diagonal_densities(_floats(block), means, scales, peaks, totals, log)
         return Likelihoods.per_position(log)
 
     def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:

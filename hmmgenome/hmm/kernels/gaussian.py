@@ -10,22 +10,38 @@ import numpy as np
 from hmmgenome.core.jit import kernel
 from hmmgenome.hmm.kernels.simd import LANES, load, load_some, spread, store, store_some
 
+# Positions are the innermost loop, as the only long one, in runs that stay in the nearest cache.
+RUN = 128
+
 
 @kernel
 def diagonal_densities(
-    values: np.ndarray, means: np.ndarray, scales: np.ndarray, peaks: np.ndarray, out: np.ndarray
+    values: np.ndarray,
+    means: np.ndarray,
+    scales: np.ndarray,
+    peaks: np.ndarray,
+    totals: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """out[t] = sum over the observed dimensions of peak - ((value - mean) * scale)^2"""
-    states, width = out.shape[1], means.shape[1]
-    for t in range(len(values)):
+    """out[t] = sum over the observed dimensions of peak - ((value - mean) * scale)^2
+
+    `totals` is `RUN` vectors of zeros.
+    """
+    states, (dimensions, width) = out.shape[1], means.shape
+    for first in range(0, len(values), RUN):
+        count = min(RUN, len(values) - first)
         for j in range(0, width, LANES):
-            total = spread(0.0)
-            for d in range(values.shape[1]):
-                if not math.isnan(values[t, d]):
-                    at = d * width + j
-                    z = (spread(values[t, d]) - load(means, at)) * load(scales, at)
-                    total = total + (load(peaks, at) - z * z)
-            store_some(out, t * states + j, states - j, total)
+            for d in range(dimensions):
+                at = d * width + j
+                mean, scale, peak = load(means, at), load(scales, at), load(peaks, at)
+                for t in range(count):
+                    value = values[np.uint64(first + t), d]
+                    if not math.isnan(value):
+                        z = (spread(value) - mean) * scale
+                        store(totals, t * LANES, load(totals, t * LANES) + (peak - z * z))
+            for t in range(count):
+                store_some(out, (first + t) * states + j, states - j, load(totals, t * LANES))
+                store(totals, t * LANES, spread(0.0))
 
 
 @kernel
@@ -33,17 +49,23 @@ def diagonal_moments(
     values: np.ndarray, posteriors: np.ndarray, means: np.ndarray, sums: np.ndarray
 ) -> None:
     """Add posterior * (value - mean)^p to `sums[d, p]` for p = 0, 1, 2, where d is observed."""
-    states, width = posteriors.shape[1], means.shape[1]
-    for t in range(len(values)):
+    states, (dimensions, width) = posteriors.shape[1], means.shape
+    for first in range(0, len(values), RUN):
         for j in range(0, width, LANES):
-            weight = load_some(posteriors, t * states + j, states - j)
-            for d in range(values.shape[1]):
-                if not math.isnan(values[t, d]):
-                    term, offset = weight, spread(values[t, d]) - load(means, d * width + j)
-                    for power in range(3):
-                        at = (d * 3 + power) * width + j
-                        store(sums, at, load(sums, at) + term)
-                        term = term * offset
+            for d in range(dimensions):
+                mean, at = load(means, d * width + j), d * 3 * width + j
+                count, total = load(sums, at), load(sums, at + width)
+                squares = load(sums, at + 2 * width)
+                for t in range(first, min(first + RUN, len(values))):
+                    value = values[np.uint64(t), d]
+                    if not math.isnan(value):
+                        weight = load_some(posteriors, t * states + j, states - j)
+                        offset = spread(value) - mean
+                        count, total = count + weight, total + weight * offset
+                        squares = squares + weight * offset * offset
+                store(sums, at, count)
+                store(sums, at + width, total)
+                store(sums, at + 2 * width, squares)
 
 
 @kernel

@@ -2,16 +2,45 @@
 
 import numpy as np
 
-from hmmgenome.core.jit import kernel
+from hmmgenome.core.jit import inline, kernel
 from hmmgenome.hmm.kernels.simd import (
     LANES,
+    Matrix,
+    Vector,
     load,
+    load_matrix,
     load_some,
     maximum,
     spread,
+    spread_lane,
     store,
     where_greater,
 )
+
+
+@inline
+def _better(top: Vector, pointer: Vector, score: Vector, source: Vector) -> tuple[Vector, Vector]:
+    return maximum(top, score), where_greater(score, top, source, pointer)
+
+
+@inline
+def _pair(vector: Vector, matrix: Matrix, lane: int) -> tuple[Vector, Vector]:
+    first = spread_lane(vector, lane) + matrix[lane]
+    second = spread_lane(vector, lane + 1) + matrix[lane + 1]
+    return _better(first, spread(lane), second, spread(lane + 1))
+
+
+@inline
+def _best_step(vector: Vector, matrix: Matrix, states: int) -> tuple[Vector, Vector]:
+    """Take the transitions of a lone group, with no wait for memory between steps."""
+    top, pointer = _pair(vector, matrix, 0)
+    if states > 2:
+        top, pointer = _better(top, pointer, *_pair(vector, matrix, 2))
+    if states > 4:
+        top, pointer = _better(top, pointer, *_pair(vector, matrix, 4))
+    if states > 6:
+        top, pointer = _better(top, pointer, *_pair(vector, matrix, 6))
+    return top, pointer
 
 
 @kernel
@@ -40,10 +69,10 @@ def viterbi(
     They leave out the rows' shifts, whose sum before that position is returned.
     """
     states, width = table.shape[1], len(entry)
-    marked_shift = 0.0
+    matrix, marked_shift = load_matrix(weights), 0.0
     for sequence in range(len(scores)):
         first, end = bounds[sequence], bounds[sequence + 1]
-        here, shift = 0, 0.0
+        here, shift, current = 0, 0.0, spread(0.0)
         for t in range(first, end):
             before, here = here, width - here
             row = rows[np.uint64(t)]
@@ -53,14 +82,16 @@ def viterbi(
                 top, pointer = spread(-np.inf), spread(0.0)
                 if t == first:
                     top = load(entry, j)
+                elif width == LANES:
+                    top, pointer = _best_step(current, matrix, states)
                 else:
                     while tile < limits[group]:
                         i = others[np.uint64(tile)]
                         score = spread(best[np.uint64(before + i)]) + load(weights, tile * LANES)
-                        pointer = where_greater(score, top, spread(i), pointer)
-                        top = maximum(score, top)
+                        top, pointer = _better(top, pointer, score, spread(i))
                         tile += 1
-                store(best, here + j, top + load_some(table, row * states + j, states - j))
+                current = top + load_some(table, row * states + j, states - j)
+                store(best, here + j, current)
                 store(pointers, t * width + j, pointer)
                 if t == mark:
                     store(marked, j, top)

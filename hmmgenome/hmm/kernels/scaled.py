@@ -1,9 +1,9 @@
 """Forward and backward on scaled probabilities, eight states at a time.
 
 One scale serves all states, so a state far less probable than the best could underflow, and yet
-matter later. `forward` therefore reports any predicted probability between 0 and `_FAINT`, and the
+matter later. `forward` therefore reports any predicted probability between 0 and `FAINT`, and the
 block is then redone in logarithms. Until that happens the results are exact: likelihoods are raised
-to `FLOOR`, which is lost in the rounding of anything above `_FAINT`, and `_FAINT * FLOOR *
+to `FLOOR`, which is lost in the rounding of anything above `FAINT`, and `FAINT * FLOOR *
 WEAKEST_TRANSITION` is still a normal float, so nothing possible becomes zero.
 """
 
@@ -11,15 +11,19 @@ import math
 
 import numpy as np
 
-from hmmgenome.core.jit import kernel
+from hmmgenome.core.jit import inline, kernel
 from hmmgenome.hmm.kernels.simd import (
     LANES,
+    Matrix,
+    Vector,
     any_greater,
     largest,
     load,
+    load_matrix,
     load_some,
     maximum,
     spread,
+    spread_lane,
     store,
     store_some,
     where_greater,
@@ -27,8 +31,27 @@ from hmmgenome.hmm.kernels.simd import (
 
 FLOOR = 1e-120
 WEAKEST_TRANSITION = 1e-80
-_FAINT = 1e-100
-_RESCALE_BELOW = 1e-20
+FAINT = 1e-100
+RESCALE_BELOW = 1e-20
+
+
+@inline
+def _pair(vector: Vector, matrix: Matrix, lane: int) -> Vector:
+    first = spread_lane(vector, lane) * matrix[lane]
+    return first + spread_lane(vector, lane + 1) * matrix[lane + 1]
+
+
+@inline
+def _product(vector: Vector, matrix: Matrix, states: int) -> Vector:
+    """Multiply by the transitions of a lone group, with no wait for memory between steps."""
+    total = _pair(vector, matrix, 0)
+    if states > 2:
+        total = total + _pair(vector, matrix, 2)
+    if states > 4:
+        total = total + _pair(vector, matrix, 4)
+    if states > 6:
+        total = total + _pair(vector, matrix, 6)
+    return total
 
 
 @kernel
@@ -56,12 +79,12 @@ def forward(
     row, or NaN if the block must be redone in logarithms.
     """
     states, width = table.shape[1], len(entry)
-    zero, faint = spread(0.0), spread(_FAINT)
+    zero, faint, matrix = spread(0.0), spread(FAINT), load_matrix(weights)
     last_scale = 0.0
     for sequence in range(len(scores)):
         first = bounds[sequence]
         scale = 0.0
-        lost = zero
+        lost = current = zero
         here = 0
         for t in range(first, bounds[sequence + 1]):
             before, here = here, (t & keep) * width
@@ -72,6 +95,8 @@ def forward(
                 j = group * LANES
                 if t == first:
                     total = load(entry, j)
+                elif width == LANES:
+                    total = _product(current, matrix, states)
                 else:
                     total = odd = zero  # Two sums halve the wait for each other's additions.
                     while tile < limits[group]:
@@ -82,20 +107,22 @@ def forward(
                         tile += 2
                     total = total + odd
                 store(predicted, here + j, total)
-                store(filtered, here + j, total * load_some(table, row * states + j, states - j))
+                current = total * load_some(table, row * states + j, states - j)
+                store(filtered, here + j, current)
                 peak = maximum(peak, total)
                 lost = maximum(lost, where_greater(faint, total, total, zero))
             last_scale = scale
             scale += shifts[np.uint64(row)]
-            if not any_greater(peak, spread(_RESCALE_BELOW)):
-                top = max(largest(peak), _FAINT)
+            if not any_greater(peak, spread(RESCALE_BELOW)):
+                top = max(largest(peak), FAINT)
                 scale += math.log(top)
                 for j in range(here, here + width, LANES):
-                    store(filtered, j, load(filtered, j) / spread(top))
+                    current = load(filtered, j) / spread(top)
+                    store(filtered, j, current)
         ending = 0.0
         for j in range(states):
             ending += filtered[here + j] * final[j]
-        if largest(lost) > 0 or 0 < ending < _FAINT:
+        if largest(lost) > 0 or 0 < ending < FAINT:
             return np.nan
         scores[sequence] = scale + math.log(ending)
     return last_scale
@@ -122,31 +149,32 @@ def backward(
     gathers filtered[t, i] * ratio[t + 1, j]: times its transition, that is an expected count.
     """
     states, width = posteriors.shape[1], len(limits) * LANES
-    zero, faint = spread(0.0), spread(_FAINT)
+    zero, faint, matrix = spread(0.0), spread(FAINT), load_matrix(weights)
     for sequence in range(len(bounds) - 1):
         last = bounds[sequence + 1] - 1
-        here = 0
-        for j in range(0, width, LANES):
-            given = load_some(posteriors, last * states + j, states - j)
-            store(ratios, j, given / maximum(load(predicted, last * width + j), faint))
-        for t in range(last - 1, bounds[sequence] - 1, -1):
+        here, ratio = 0, zero
+        for t in range(last, bounds[sequence] - 1, -1):
             after, here = here, width - here
             tile = 0
             for group in range(len(limits)):
                 i = group * LANES
                 current = load(filtered, t * width + i)
-                total = odd = zero
-                while tile < limits[group]:
-                    at = tile * LANES
-                    ratio = spread(ratios[np.uint64(after + others[np.uint64(tile)])])
-                    total = total + ratio * load(weights, at)
-                    store(flows, at, load(flows, at) + ratio * current)
-                    at += LANES
-                    ratio = spread(ratios[np.uint64(after + others[np.uint64(tile + 1)])])
-                    odd = odd + ratio * load(weights, at)
-                    store(flows, at, load(flows, at) + ratio * current)
-                    tile += 2
-                posterior = (total + odd) * current
+                if t == last:
+                    posterior = load_some(posteriors, t * states + i, states - i)
+                elif width == LANES:
+                    posterior = _product(ratio, matrix, states) * current
+                    for j in range(states):
+                        flow = spread(ratios[np.uint64(after + j)]) * current
+                        store(flows, j * LANES, load(flows, j * LANES) + flow)
+                else:
+                    total = odd = zero
+                    while tile < limits[group]:
+                        at = tile * LANES
+                        onward = spread(ratios[np.uint64(after + others[np.uint64(tile)])])
+                        total, odd = odd, total + onward * load(weights, at)
+                        store(flows, at, load(flows, at) + onward * current)
+                        tile += 1
+                    posterior = (total + odd) * current
                 store_some(posteriors, t * states + i, states - i, posterior)
-                prior = maximum(load(predicted, t * width + i), faint)
-                store(ratios, here + i, posterior * (spread(1.0) / prior))
+                ratio = posterior * (spread(1.0) / maximum(load(predicted, t * width + i), faint))
+                store(ratios, here + i, ratio)

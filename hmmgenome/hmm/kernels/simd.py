@@ -18,11 +18,14 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 LANES = 8
 
 Vector = np.ndarray
+Matrix = tuple[Vector, ...]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _CACHE_LINE = 64
+# Flags of our own keep Numba's off: reassociation would chain sums that are written to overlap.
+_FLAGS = ("contract",)
 
 
 class _VectorType(types.Type):
@@ -30,6 +33,7 @@ class _VectorType(types.Type):
 
 
 _VECTOR = _VectorType("Vector")
+_MATRIX = types.UniTuple(_VECTOR, LANES)
 
 
 @register_model(_VectorType)
@@ -50,21 +54,30 @@ def aligned(size: int) -> np.ndarray:
     return spare[skip : skip + size]
 
 
+def aligned_zeros(size: int) -> np.ndarray:
+    result = aligned(size)
+    result[:] = 0
+    return result
+
+
 class _Emitter:
     """Writes the LLVM instructions for one call."""
 
     def __init__(self, context: Any, builder: Any, signature: Any) -> None:
         self.context, self.builder, self.types = context, builder, signature.args
 
-    def call(self, name: str, result: Any, *arguments: Any) -> Any:
+    def call(self, name: str, result: Any, *arguments: Any, flags: tuple[str, ...] = ()) -> Any:
         signature = ir.FunctionType(result, [argument.type for argument in arguments])
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
-        return self.builder.call(function, arguments)
+        return self.builder.call(function, arguments, fastmath=flags)
 
     def spread(self, value: Any) -> Any:
         blank = ir.VectorType(value.type, LANES)(ir.Undefined)
         first = self.builder.insert_element(blank, value, _INT32(0))
         return self.builder.shuffle_vector(first, blank, ir.VectorType(_INT32, LANES)(None))
+
+    def spread_lane(self, vector: Any, lane: Any) -> Any:
+        return self.spread(self.builder.extract_element(vector, lane))
 
     def first_lanes(self, count: Any) -> Any:
         lanes = ir.VectorType(_INT64, LANES)(list(range(LANES)))
@@ -84,6 +97,29 @@ class _Emitter:
 
     def load(self, array: Any, at: Any) -> Any:
         return self.builder.load(self.address(array, at), align=8, typ=_DOUBLES)
+
+    def load_matrix(self, array: Any) -> Any:
+        rows = [self.load(array, _INT64(row * LANES)) for row in range(LANES)]
+        return cgutils.pack_array(self.builder, rows)
+
+    def load_columns(self, array: Any, offsets: Any, first: Any, at: Any) -> Any:
+        builder = self.builder
+        view = self.context.make_array(self.types[1])(self.context, builder, offsets)
+        places = [builder.gep(view.data, [builder.add(first, _INT64(n))]) for n in range(LANES)]
+        rows = [self.load(array, builder.add(builder.load(place), at)) for place in places]
+        # Transpose by swapping the off-diagonal parts of ever larger squares.
+        for size in 1, 2, 4:
+            low = [lane + LANES - size if lane & size else lane for lane in range(LANES)]
+            masks = [ir.VectorType(_INT32, LANES)([n + up for n in low]) for up in (0, size)]
+            rows = [
+                builder.shuffle_vector(rows[n & ~size], rows[n | size], masks[bool(n & size)])
+                for n in range(LANES)
+            ]
+        return cgutils.pack_array(builder, rows)
+
+    def store_matrix(self, array: Any, at: Any, matrix: Any) -> None:
+        for n, row in enumerate(cgutils.unpack_tuple(self.builder, matrix)):
+            self.store(array, self.builder.add(at, _INT64(n * LANES)), row)
 
     def load_some(self, array: Any, at: Any, count: Any) -> Any:
         arguments = self.address(array, at, count), _INT32(8), self.first_lanes(count)
@@ -110,19 +146,19 @@ class _Emitter:
         return self.where_greater(left, right, left, right)
 
     def largest(self, vector: Any) -> Any:
-        return self.call("llvm.vector.reduce.fmax.v8f64", _DOUBLES.element, vector)
+        return self.call("llvm.vector.reduce.fmax.v8f64", _DOUBLES.element, vector, flags=("nnan",))
 
     def add(self, left: Any, right: Any) -> Any:
-        return self.builder.fadd(left, right)
+        return self.builder.fadd(left, right, flags=_FLAGS)
 
     def sub(self, left: Any, right: Any) -> Any:
-        return self.builder.fsub(left, right)
+        return self.builder.fsub(left, right, flags=_FLAGS)
 
     def mul(self, left: Any, right: Any) -> Any:
-        return self.builder.fmul(left, right)
+        return self.builder.fmul(left, right, flags=_FLAGS)
 
     def truediv(self, left: Any, right: Any) -> Any:
-        return self.builder.fdiv(left, right)
+        return self.builder.fdiv(left, right, flags=_FLAGS)
 
 
 def _compiled(result: Any, *parameters: Any) -> Callable[[Function], Function]:
@@ -130,9 +166,7 @@ def _compiled(result: Any, *parameters: Any) -> Callable[[Function], Function]:
 
     def register(function: Function) -> Function:
         def infer(*arguments: Any) -> Any:
-            given = [types.Array if isinstance(a, types.Array) else a for a in arguments]
-            vectors_match = [a == _VECTOR for a in given] == [p == _VECTOR for p in parameters]
-            if not vectors_match:
+            if [a == _VECTOR for a in arguments] != [p == _VECTOR for p in parameters]:
                 return None
             pairs = zip(arguments, parameters, strict=True)
             return result(*(a if p is types.Array else p for a, p in pairs))
@@ -158,9 +192,33 @@ def spread(value: float) -> Vector:
     return np.full(LANES, float(value))
 
 
+@_compiled(_VECTOR, _VECTOR, types.int64)
+def spread_lane(vector: Vector, lane: int) -> Vector:
+    """One instruction where `lane` is a constant."""
+    return np.full(LANES, vector[lane])
+
+
 @_compiled(_VECTOR, types.Array, types.int64)
 def load(array: np.ndarray, at: int) -> Vector:
     return array.ravel()[at : at + LANES].copy()
+
+
+@_compiled(_MATRIX, types.Array)
+def load_matrix(array: np.ndarray) -> Matrix:
+    """Load the first eight vectors, to be kept in registers."""
+    return tuple(array.ravel()[: LANES * LANES].reshape(LANES, LANES))
+
+
+@_compiled(_MATRIX, types.Array, types.Array, types.int64, types.int64)
+def load_columns(array: np.ndarray, offsets: np.ndarray, first: int, at: int) -> Matrix:
+    """Load a vector from `at` beyond each of eight offsets from `first` on, and transpose them."""
+    rows = [load(array, offset + at) for offset in load(offsets, first)]
+    return tuple(np.transpose(rows))
+
+
+@_compiled(types.none, types.Array, types.int64, _MATRIX)
+def store_matrix(array: np.ndarray, at: int, matrix: Matrix) -> None:
+    array.ravel()[at : at + LANES * LANES] = np.ravel(matrix)
 
 
 @_compiled(_VECTOR, types.Array, types.int64, types.int64)
