@@ -6,7 +6,7 @@
 set -euo pipefail
 
 if [ "${1:-}" != --inside ]; then
-    exec unshare --net "$0" --inside "$@"
+    exec unshare --net --mount "$0" --inside "$@"
 fi
 shift
 ip link set lo up
@@ -23,8 +23,10 @@ stop() {
 trap stop EXIT
 chmod 755 "$state"
 
-export SLURM_CONF=$state/slurm.conf
-cat >"$SLURM_CONF" <<END
+# Snakemake hides SLURM_CONF from its jobs, so this process alone sees our file in the usual place.
+unset SLURM_CONF
+mount -t tmpfs tmpfs /etc/slurm
+cat >/etc/slurm/slurm.conf <<END
 ClusterName=one
 SlurmctldHost=$(hostname -s)(127.0.0.1)
 SlurmUser=root

@@ -93,8 +93,8 @@ def model_for(step):
 
 def shards_of(step):
     def folders(wildcards):
-        count = plan.shards(sample(wildcards))
-        return [out(wildcards.name, f"{step}-shard-{i + 1}-of-{count}") for i in range(count)]
+        total = plan.shards(sample(wildcards))
+        return [out(wildcards.name, f"{step}-shard-{i + 1}-of-{total}") for i in range(total)]
 
     return folders
 
@@ -142,7 +142,7 @@ def threads_for(megabases_each, size=genome_size):
 
 
 def shard_size(wildcards):
-    return genome_size(wildcards) / int(wildcards.count)
+    return genome_size(wildcards) / int(wildcards.total)
 
 
 def track_size(wildcards):

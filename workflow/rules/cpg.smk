@@ -53,11 +53,11 @@ rule decode_cpg_shard:
         model=model_for("cpg"),
         files=lambda wildcards: sample(wildcards).decoding("cpg").files,
     output:
-        temp(directory(out("{name}", "cpg-shard-{number}-of-{count}"))),
+        temp(directory(out("{name}", "cpg-shard-{number}-of-{total}"))),
     params:
         options=lambda wildcards: sample(wildcards).decoding("cpg").words,
     log:
-        log_of("cpg-shard-{number}-of-{count}"),
+        log_of("cpg-shard-{number}-of-{total}"),
     threads: threads_for(20, shard_size)
     resources:
         mem_mb=scaled(1000, 2, most=4000),
@@ -67,7 +67,7 @@ rule decode_cpg_shard:
     shell:
         hmmgenome(
             "cpg {input.genome:q} --model {input.model:q} -o {output:q} {params.options:q}"
-            " --shard {wildcards.number}/{wildcards.count}"
+            " --shard {wildcards.number}/{wildcards.total}"
         )
 
 

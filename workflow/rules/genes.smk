@@ -53,11 +53,11 @@ rule decode_genes_shard:
         model=model_for("genes"),
         files=lambda wildcards: sample(wildcards).decoding("genes").files,
     output:
-        temp(directory(out("{name}", "genes-shard-{number}-of-{count}"))),
+        temp(directory(out("{name}", "genes-shard-{number}-of-{total}"))),
     params:
         options=lambda wildcards: sample(wildcards).decoding("genes").words,
     log:
-        log_of("genes-shard-{number}-of-{count}"),
+        log_of("genes-shard-{number}-of-{total}"),
     threads: threads_for(1, shard_size)
     resources:
         mem_mb=scaled(1500, 10, most=8000),
@@ -67,7 +67,7 @@ rule decode_genes_shard:
     shell:
         hmmgenome(
             "genes {input.genome:q} --model {input.model:q} -o {output:q} {params.options:q}"
-            " --shard {wildcards.number}/{wildcards.count}"
+            " --shard {wildcards.number}/{wildcards.total}"
         )
 
 
