@@ -99,7 +99,7 @@ def train_each(
     """Save the model and report of `train(genome, name)`; several go to `output/NAME.model`."""
 
     def run(name: str, path: Path) -> None:
-        target = output / f"{name}.model" if _several(paths) else output
+        target = output / f"{name}.model" if _several(paths) or output.is_dir() else output
         genome = read_genome(path, circular=circular)
         with output_path(target) as staged, collecting_warnings() as warnings:
             model, report = train(genome, name)

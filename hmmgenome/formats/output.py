@@ -87,7 +87,7 @@ def output_path(path: Path, inputs: Collection[Path] = ()) -> Iterator[Path]:
     """Yield where to write a single file. `-`, a pipe or a device is written directly."""
     if str(path) == "-":
         yield Path("/dev/stdout")
-    elif path.exists() and not path.is_file():
+    elif path.exists() and not (path.is_file() or path.is_dir()):
         yield path
     else:
         with output_folder(path.parent, inputs) as outputs:

@@ -54,7 +54,7 @@ def read_entries(path: PathLike) -> Iterator[Entry]:
 
 def build_genome(raw: Iterable[RawPiece], source: str, circular: bool = False) -> Genome:
     pieces = _checked(raw, source, unique=True, circular=circular)
-    genome = Genome.of(_joined(track(pieces, f"Reading {source}", size=_length)))
+    genome = Genome.of(track(pieces, f"Reading {source}", size=lambda piece: len(piece.letters)))
     blocks = (
         r.letters(i, i + fasta.BLOCK) for r in genome for i in range(0, r.length, fasta.BLOCK)
     )
@@ -64,7 +64,14 @@ def build_genome(raw: Iterable[RawPiece], source: str, circular: bool = False) -
 
 
 def build_entries(raw: Iterable[RawPiece], source: str, unique: bool = True) -> Iterator[Entry]:
-    return _joined(_checked(raw, source, unique))
+    pieces = _checked(raw, source, unique)
+    first, rest = next(pieces), []
+    for piece in chain(pieces, [first]):  # Any named piece ends the last record.
+        if not piece.name:
+            rest.append(piece.letters)
+            continue
+        yield first._replace(letters=b"".join([first.letters, *rest])) if rest else first
+        first, rest = piece, []
 
 
 def raw_record(record: "SeqRecord", name: str = "") -> RawPiece:
@@ -146,20 +153,6 @@ def _checked(
         raise DataError(f"there is no sequence{': every record is empty' if number else ''}")
     if empty > _EMPTY_RECORDS_NAMED:
         logger.warning("%s: %d empty records were skipped in all", source, empty)
-
-
-def _joined(pieces: Iterator[Entry]) -> Iterator[Entry]:
-    first, rest = next(pieces), []
-    for piece in chain(pieces, [first]):  # Any named piece ends the last record.
-        if not piece.name:
-            rest.append(piece.letters)
-            continue
-        yield first._replace(letters=b"".join([first.letters, *rest])) if rest else first
-        first, rest = piece, []
-
-
-def _length(entry: Entry) -> int:
-    return len(entry.letters)
 
 
 def _split_title(title: str, number: int) -> tuple[str, str]:
