@@ -6,7 +6,6 @@ from typing import TextIO
 import numpy as np
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.core.progress import track
 from hmmgenome.formats.rows import MAX_POSITION, Layout, parse_number, parse_span
 from hmmgenome.formats.text import PathLike, open_text
 from hmmgenome.sequence.track import Track
@@ -24,7 +23,7 @@ def read_bedgraph(path: PathLike) -> list[Track]:
     """Return a track per sequence, in order of first appearance. Infinite values are missing."""
     numbers: dict[str, int] = {}
     with open_text(path) as handle:
-        blocks = list(track(_blocks(handle, numbers), "Reading", unit="rows", size=_row_count))
+        blocks = list(_blocks(handle, numbers))
         if not numbers:
             raise DataError("there are no bedGraph rows")
         columns = [np.concatenate(column) for column in zip(*blocks, strict=True)]
@@ -38,10 +37,6 @@ def read_bedgraph(path: PathLike) -> list[Track]:
         Track(name, starts[a:b], ends[a:b], values[a:b])
         for name, a, b in zip(numbers, edges[:-1], edges[1:], strict=True)
     ]
-
-
-def _row_count(block: _Columns) -> int:
-    return len(block[0])
 
 
 def _blocks(handle: TextIO, numbers: dict[str, int]) -> Iterator[_Columns]:

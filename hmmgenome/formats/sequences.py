@@ -8,7 +8,6 @@ from tempfile import gettempdir
 from typing import TYPE_CHECKING, TextIO
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.core.progress import track
 from hmmgenome.formats import fasta, flatfile
 from hmmgenome.formats.letters import clean_letters
 from hmmgenome.formats.text import PathLike, display_name, first_text, open_text
@@ -47,14 +46,13 @@ def read_genome(path: PathLike, *, circular: bool = False) -> Genome:
 
 def read_entries(path: PathLike) -> Iterator[Entry]:
     """Yield the sequences of a file one at a time, in memory that only the longest one sets."""
-    with open_text(path) as handle:
+    with open_text(path, quiet=True) as handle:
         # Mates share a name, and a run's names need not fit in memory.
         yield from build_entries(_parse(handle), display_name(path), not _is_fastq(handle))
 
 
 def build_genome(raw: Iterable[RawPiece], source: str, circular: bool = False) -> Genome:
-    pieces = _checked(raw, source, unique=True, circular=circular)
-    genome = Genome.of(track(pieces, f"Reading {source}", size=lambda piece: len(piece.letters)))
+    genome = Genome.of(_checked(raw, source, unique=True, circular=circular))
     blocks = (
         r.letters(i, i + fasta.BLOCK) for r in genome for i in range(0, r.length, fasta.BLOCK)
     )

@@ -3,13 +3,14 @@
 import errno
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, BinaryIO, TextIO, cast
 
 from xopen import xopen
 
 from hmmgenome.core.errors import DataError
+from hmmgenome.core.progress import progress
 
 PathLike = str | os.PathLike[str]
 
@@ -40,15 +41,17 @@ def open_bytes(path: PathLike) -> BinaryIO:
 
 
 @contextmanager
-def open_text(path: PathLike) -> Iterator[TextIO]:
+def open_text(path: PathLike, *, quiet: bool = False) -> Iterator[TextIO]:
     """Open a file, or `-`, as UTF-8. A `DataError` raised inside gains the file's name."""
+    task = f"Reading {display_name(path)}"
     with (
         naming(path),
         open_bytes(path) as file,
         # Given a file without its name, xopen goes by the content and not by the ending.
         open(file.fileno(), "rb", closefd=False) as nameless,
+        nullcontext(int) if quiet else progress(task, unit="bytes") as advance,
     ):
-        stream = io.BufferedReader(_Unpacked(xopen(nameless, "rb", threads=0)), _BUFFER)
+        stream = io.BufferedReader(_Unpacked(xopen(nameless, "rb", threads=0), advance), _BUFFER)
         _refuse_binary(stream.peek())
         yield _as_text(stream)
 
@@ -61,17 +64,20 @@ def first_text(handle: TextIO) -> str:
 class _Unpacked(io.RawIOBase):
     """Gives one error for damage, where each decompressor has several of its own."""
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, source: Any, advance: Callable[[int], object]) -> None:
         self._source = source
+        self._advance = advance
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            return self._source.readinto(buffer)
+            size = self._source.readinto(buffer)
         except Exception as error:
             raise DataError(f"the file is truncated or damaged ({error})") from error
+        self._advance(size)
+        return size
 
 
 def _as_text(stream: BinaryIO) -> TextIO:

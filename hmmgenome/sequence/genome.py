@@ -1,15 +1,16 @@
 """A genome: named sequences that are parsed once and then read in any order, piece by piece."""
 
+import os
 import tempfile
-import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 _IN_MEMORY = 128 << 20
+_WRITE_SIZE = 1 << 18
 
 
 class Entry(NamedTuple):
@@ -25,21 +26,32 @@ class _Spool:
     """Bytes held in memory while they are few, and in an unnamed temporary file after that."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
-        self._lock = threading.Lock()
-        self.size = 0
-        weakref.finalize(self, self._file.close)
+        self._memory = bytearray()
+        self._file: BinaryIO | None = None
+        self._room = _IN_MEMORY
 
     def append(self, content: bytes) -> None:
-        self.size += len(content)
-        if self.size > _IN_MEMORY:
-            self._file.rollover()
-        self._file.write(content)
+        self._memory += content
+        if len(self._memory) > self._room:
+            self._room = _WRITE_SIZE
+            self._spill()
+
+    def finish(self) -> None:
+        if self._file:
+            self._spill()
 
     def read(self, offset: int, size: int) -> bytes:
-        with self._lock:
-            self._file.seek(offset)
-            return self._file.read(size)
+        if self._file:
+            return os.pread(self._file.fileno(), size, offset)
+        return bytes(memoryview(self._memory)[offset : offset + size])
+
+    def _spill(self) -> None:
+        if not self._file:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        self._file.write(self._memory)
+        self._file.flush()
+        self._memory.clear()
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +80,15 @@ class Genome:
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> "Genome":
         """An entry without a name continues the one before, so a record may arrive in pieces."""
-        spool, heads, offsets = _Spool(), [], []
+        spool, heads, offsets, size = _Spool(), [], [], 0
         for name, letters, description, circular in entries:
             if name:
                 heads.append((name, description, circular))
-                offsets.append(spool.size)
+                offsets.append(size)
             spool.append(letters)
-        spans = zip(heads, pairwise([*offsets, spool.size]), strict=True)
+            size += len(letters)
+        spool.finish()
+        spans = zip(heads, pairwise([*offsets, size]), strict=True)
         return cls(tuple(Record(*head, end - start, spool, start) for head, (start, end) in spans))
 
     @cached_property

@@ -148,6 +148,16 @@ def test_headers_that_say_circular(saved, description, circular):
     assert read_genome(path, circular=True).records[0].circular
 
 
+def test_a_genome_too_large_for_memory_reads_the_same(messy, monkeypatch):
+    expected = content(messy / "clean.fa")
+    monkeypatch.setattr("hmmgenome.sequence.genome._IN_MEMORY", 1000)
+    assert content(messy / "clean.fa") == expected
+    second = read_genome(messy / "clean.fa").records[1]
+    assert (
+        second.letters(-5, 9) + second.letters(9, 10**9) + second.letters(10**9) == expected[1][1]
+    )
+
+
 def test_masking_is_kept(saved):
     assert read_genome(saved(">a\nACgtXxRy\n")).records[0].letters() == b"ACgtNnRy"
 
