@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from hmmgenome.api.sources import Source, as_entries, as_genome
 from hmmgenome.compare import GenomeModel, Scorer, compare, train
-from hmmgenome.core.errors import DataError
 from hmmgenome.formats.models import as_model, write_model
+from hmmgenome.formats.names import model_files
 from hmmgenome.formats.text import PathLike
 
 if TYPE_CHECKING:
@@ -60,23 +59,3 @@ def load_scorer(models: Models) -> Scorer:
     if not isinstance(models, Mapping):
         models = model_files([models] if isinstance(models, str | os.PathLike) else models)
     return Scorer({name: as_model(m, GenomeModel, "genome").model for name, m in models.items()})
-
-
-def model_files(paths: Iterable[PathLike]) -> dict[str, Path]:
-    """Return the model files among files, folders and results folders, by name."""
-    named: dict[str, Path] = {}
-    for path in map(Path, paths):
-        files = [path]
-        if path.is_dir():
-            files = _models_in(path / "models") or _models_in(path)
-            if not files:
-                raise DataError(f"{path}: no .model files; make them with `hmmgenome train genome`")
-        for file in files:
-            other = named.setdefault(file.stem, file)
-            if other != file and not other.samefile(file):
-                raise DataError(f"two models are named '{file.stem}': {other} and {file}")
-    return named
-
-
-def _models_in(folder: Path) -> list[Path]:
-    return sorted(folder.glob("[!.]*.model"))

@@ -47,3 +47,23 @@ def _sequence_files(folder: Path) -> list[Path]:
     if not files:
         raise DataError(f"{folder}: the folder holds no FASTA or GenBank file")
     return files
+
+
+def model_files(paths: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
+    """Return the model files among files, folders and results folders, by name."""
+    named: dict[str, Path] = {}
+    for path in map(Path, paths):
+        files = [path]
+        if path.is_dir():
+            files = _models_in(path / "models") or _models_in(path)
+            if not files:
+                raise DataError(f"{path}: no .model files; make them with `hmmgenome train genome`")
+        for file in files:
+            other = named.setdefault(file.stem, file)
+            if other != file and not other.samefile(file):
+                raise DataError(f"two models are named '{file.stem}': {other} and {file}")
+    return named
+
+
+def _models_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.model"))

@@ -2,7 +2,6 @@ import io
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
@@ -19,12 +18,6 @@ from hmmgenome.cli.options import (
 
 _WINDOW = 500
 _CALLS_SHOWN = 5
-
-
-class _Query(NamedTuple):
-    name: str
-    length: int
-    circular: bool = False
 
 
 @command(
@@ -75,13 +68,15 @@ def compare(
     if windows and windows.resolve() == output.resolve():
         raise click.UsageError("--windows and -o must name different files")
 
-    from hmmgenome.api.comparison import load_scorer, model_files
+    from hmmgenome.api.comparison import load_scorer
     from hmmgenome.compare import streaming
     from hmmgenome.core.errors import DataError
     from hmmgenome.core.progress import track
     from hmmgenome.formats import bed, gff3, tsv
     from hmmgenome.formats.hits import format_columns
+    from hmmgenome.formats.names import model_files
     from hmmgenome.formats.sequences import read_entries
+    from hmmgenome.formats.tiling import format_tiling
 
     files = model_files(models)
     inputs().extend(files.values())
@@ -107,17 +102,10 @@ def compare(
                 table.write(tsv.format_row(part.columns))
             table.write(format_columns(part.columns))
             for stretches in part.stretches:
-                query = _Query(stretches[0].sequence, stretches[-1].end)
-                if query.name in named:
-                    raise DataError(
-                        f"{queries}: --windows needs distinct names, and '{query.name}' recurs"
-                    )
-                named.add(query.name)
-                regions.write(
-                    bed.format_features(stretches)
-                    if as_bed
-                    else gff3.format_record(query, stretches)
-                )
+                if (name := stretches[0].sequence) in named:
+                    raise DataError(f"{queries}: --windows needs unique names, but '{name}' recurs")
+                named.add(name)
+                regions.write((bed.format_features if as_bed else format_tiling)(stretches))
             calls.update(part.columns["call"])
     logger.info(
         "Compared %s with %s. Commonest calls: %s",

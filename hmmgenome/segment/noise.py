@@ -1,0 +1,51 @@
+"""A track's noise and its lone outliers, both found without knowing its levels."""
+
+import numpy as np
+
+from hmmgenome.hmm import Sequences
+
+_OUTLIER_DEVIATIONS = 4
+_REACH = 2
+"""A row is compared with this many on each side, so no longer run of rows is an outlier."""
+_MEDIAN_STEP = 0.9539
+"""The median distance between two draws from the standard normal distribution."""
+_STEPS_USED = 200_000
+_BLOCK = 1 << 15
+
+
+def noise_level(values: np.ndarray) -> float:
+    """Estimate the standard deviation within a level from the steps between neighbours."""
+    stride = max(len(values) // _STEPS_USED, 1)
+    steps = np.abs(values[1::stride] - values[:-1:stride])
+    if not steps.any():
+        return float(np.ptp(values)) / len(values) or 1.0
+    # Most steps are 0 in a track of small counts, or one without noise.
+    return float(np.median(steps) or steps.mean()) / _MEDIAN_STEP
+
+
+def lone_outliers(values: Sequences, noise: float) -> np.ndarray:
+    """Mark the rows that lie far from the median around them, for the noise there."""
+    distances = np.abs(values.values - _running_median(values))
+    local_noise = 2 * _running_median(Sequences(distances, values.bounds))
+    return distances > _OUTLIER_DEVIATIONS * np.maximum(local_noise, noise)
+
+
+def _running_median(sequences: Sequences) -> np.ndarray:
+    """Return medians of five rows. An end takes the nearest; a shorter sequence stays as it is."""
+    values, bounds = sequences.values, sequences.bounds
+    medians = values.copy()
+    for start in range(_REACH, len(values) - _REACH, _BLOCK):
+        end = min(start + _BLOCK, len(values) - _REACH)
+        a, b, c, d, e = (values[start + i : end + i] for i in range(-_REACH, _REACH + 1))
+        # Neither the least nor the greatest of four can be the median of five.
+        low = np.maximum(np.minimum(a, b), np.minimum(d, e))
+        high = np.minimum(np.maximum(a, b), np.maximum(d, e))
+        medians[start:end] = np.clip(c, np.minimum(low, high), np.maximum(low, high))
+    filled = bounds[1:] > bounds[:-1]
+    firsts, lasts = bounds[:-1][filled], bounds[1:][filled] - 1
+    short = lasts - firsts < 2 * _REACH
+    for step in range(_REACH):
+        for rows in (np.minimum(firsts + step, lasts), np.maximum(lasts - step, firsts)):
+            nearest = np.clip(rows, firsts + _REACH, lasts - _REACH).clip(0)
+            medians[rows] = np.where(short, values[rows], medians[nearest])
+    return medians
