@@ -15,9 +15,10 @@ from hmmgenome.sequence.sampling import spread_sample
 BACKGROUND_FILE = "background.prior"
 GC_LEVELS = np.array([0.2, 0.3, 0.37, 0.44, 0.51, 0.59, 0.68])
 
-_ORDER = 3
-"""High enough for what all genes share, and too low to remember a genome that it was built from."""
-_WINDOW, _SEARCHED_BASES, _WINDOWS_PER_GENOME = 1000, 3_000_000, 60
+_ORDER = 2
+"""Enough for what all codons share. A higher order remembers the genomes that it was built from."""
+_WINDOW, _SEARCHED_BASES, _WINDOWS_PER_GENOME = 1000, 1_000_000, 40
+_LEAST_STRIDE = 8  # A phage must not weigh as much as a bacterium.
 
 Background = tuple[GenomeModel, ...]
 
@@ -42,5 +43,5 @@ def build_background(genomes: Iterable[Genome]) -> Background:
                 gc = (letters.count(b"C") + letters.count(b"G")) / len(letters)
                 found[int(nearest_level(gc))].append(letters)
         for level, windows in found.items():
-            pools[level] += windows[:: -(-len(windows) // _WINDOWS_PER_GENOME)]
+            pools[level] += windows[:: max(len(windows) // _WINDOWS_PER_GENOME, _LEAST_STRIDE)]
     return tuple(train_on(pool, max_order=_ORDER)[0] for pool in pools)

@@ -1,43 +1,50 @@
 """Markov emissions that are the same on both strands, and as detailed as the data can bear."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from hmmgenome.compare.model import ANY_BASE, CYCLES, STATES
+from hmmgenome.compare.model import ANY_BASE, CYCLES, STATES, at_order
 from hmmgenome.hmm import Markov
+from hmmgenome.hmm.probabilities import log_score
 from hmmgenome.sequence.alphabet import A, G, T
 from hmmgenome.sequence.words import reverse_complements
 
-SHRINKAGE = 100
-"""A context seen this often counts as much as what its shorter context predicts."""
+Lessons = list[np.ndarray]
+
+_STRENGTHS = (30, 30, 30, 60, 120, 200)
+"""How many observations the prediction from a shorter context is worth, at each order."""
+_TRUSTS, _GUIDED_STRENGTHS = (0.5, 1), (200, 1000, 5000)
+"""How far a generic model's lessons may be followed, and what that prediction may be worth."""
 
 # Each base's odds at the three codon positions: codons tend to read GNN, with A or T second.
 _CODON_BIAS = np.array([[1, 0.85, 1.4, 0.7], [1.1, 1, 0.7, 1.1], [1, 1, 1, 1]])
 _STOP_ODDS = {(T, A, A): 0.01, (T, A, G): 0.01, (T, G, A): 0.2}
-_GC_SHIFTS = {"typical": 0.03, "atypical": -0.08}
+_GC_SHIFTS = {"typical": 0.04, "atypical": -0.05}
 _GUESSED_BASES = 100_000
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Interpolated(Markov):
-    """Training shrinks each context towards the next shorter one, or as `generic` would."""
+    """Training shrinks each context towards the next shorter one, as changed by any `lessons`."""
 
-    generic: Markov | None
+    lessons: Lessons
 
     def __init__(
         self,
         probabilities: np.ndarray,
         classes: tuple[tuple[int, ...], ...],
         context_weights: np.ndarray | None,
-        generic: Markov | None = None,
+        lessons: Lessons,
     ) -> None:
         super().__init__(probabilities, classes, context_weights)
-        vars(self)["generic"] = generic
+        vars(self)["lessons"] = lessons
 
     def updated(self, statistics: np.ndarray) -> Self:
-        probabilities, weights = _estimate(self.counts(statistics), self.generic)
+        probabilities, weights = _estimate(self.counts(statistics), self.lessons)
         return replace(self, probabilities=probabilities, context_weights=weights)
 
     def prior(self, generic: Self, pseudocount: float, strength: float) -> None:  # type: ignore[override]
@@ -62,29 +69,43 @@ def guess(gc: float) -> Markov:
         triples[first] = np.einsum("abc,def->bcd", codons, codons)
         triples[second] = np.einsum("abc,def->cde", codons, codons)
         triples[third] = codons
-    probabilities, weights = _estimate(_GUESSED_BASES * triples.reshape(len(STATES), 16, 4), None)
+    probabilities, weights = _estimate(_GUESSED_BASES * triples.reshape(len(STATES), 16, 4), [])
     return Markov(probabilities, ANY_BASE, weights)
 
 
-def _estimate(counts: np.ndarray, generic: Markov | None) -> tuple[np.ndarray, np.ndarray]:
+def _estimate(counts: np.ndarray, lessons: Lessons) -> tuple[np.ndarray, np.ndarray]:
     """Return the probabilities and the context weights for counts[state, context, base]."""
     counts = _both_strands(counts)
-    levels = _by_order(counts)
-    shapes = _generic_levels(generic) if generic else [np.ones((1, 1, 4))] * len(levels)
-    estimate = shorter = np.ones((1, 1, 4))
-    for level, shape in zip(levels, shapes, strict=True):
-        # What the generic model learns from one more base of context is expected to hold here too.
-        change = estimate / shorter
-        expected = np.tile(change, (1, level.shape[1] // change.shape[1], 1)) * shape
-        estimate = _conditional(level + SHRINKAGE * _conditional(expected))
-        shorter = shape
+    estimate = np.full((len(STATES), 1, 4), 1 / 4)
+    for order, level in enumerate(_by_order(counts)):
+        expected = _widened(estimate, level)
+        prior = _STRENGTHS[order] * expected
+        if order < len(lessons):
+            guided = [_conditional(expected * lessons[order] ** trust) for trust in _TRUSTS]
+            options = [strength * shares for shares in guided for strength in _GUIDED_STRENGTHS]
+            prior = max(prior, *options, key=partial(_held_out_score, level))
+        estimate = _conditional(level + prior)
     return estimate, counts.sum(axis=2) + 1
 
 
-def _generic_levels(generic: Markov) -> list[np.ndarray]:
-    assert generic.context_weights is not None
-    words = generic.probabilities * generic.context_weights[:, :, None]
-    return [_conditional(level) for level in _by_order(words)]
+def _held_out_score(counts: np.ndarray, prior: np.ndarray) -> float:
+    """Return the counts' log-likelihood, with each predicted from the prior and the others."""
+    own = counts.clip(max=1)
+    totals = (counts + prior).sum(axis=2, keepdims=True)
+    return log_score(counts, (counts - own + prior) / (totals - own))
+
+
+def lessons_of(generic: Markov) -> Lessons:
+    """Return the factor by which each further base of context changes a model's probabilities."""
+    levels = [at_order(generic, order).probabilities for order in range(generic.order + 1)]
+    return [
+        levels[0],
+        *(longer / _widened(shorter, longer) for shorter, longer in pairwise(levels)),
+    ]
+
+
+def _widened(table: np.ndarray, like: np.ndarray) -> np.ndarray:
+    return np.tile(table, (1, like.shape[1] // table.shape[1], 1))
 
 
 def _by_order(counts: np.ndarray) -> list[np.ndarray]:

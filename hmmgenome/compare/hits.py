@@ -14,18 +14,17 @@ Columns = dict[str, list[str] | np.ndarray]
 
 MIN_BASES = 50
 MAX_REPEATED = 0.5
-STRANGER_BITS_PER_BASE = 0.0125
-"""A genome beats the background by about four times this on its own DNA, and rarely on others'."""
+STRANGER_BITS_PER_BASE = 0.01
+"""A genome beats the background by about five times this on its own DNA, and rarely on others'."""
 _NOTES = np.array(["no known bases", "too short", "low complexity", "no model fits", ""], object)
-_WEIGHT, _PATCH_BASES = 1.0, 200
+_INDEPENDENT_BASES = 58
+"""Genomes are patchy, so beyond this length evidence grows only as the square root of it."""
+_LEAST_STRANGER_ODDS = 0.1
 
 
 def evidence(bits: np.ndarray, bases: np.ndarray) -> np.ndarray:
-    """Return the calibrated log-odds of each model against a stranger, in nats.
-
-    Genomes are patchy, so the bases of a long query are far from independent witnesses.
-    """
-    weights = _WEIGHT * np.log(2) / np.sqrt(1 + bases / _PATCH_BASES)
+    """Return the calibrated log-odds of each model against a stranger, in nats."""
+    weights = np.log(2) * np.sqrt(_INDEPENDENT_BASES / bases.clip(_INDEPENDENT_BASES))
     return (bits - STRANGER_BITS_PER_BASE * bases[:, None]) * weights[:, None]
 
 
@@ -61,7 +60,8 @@ def _judge(scores: Scores, names: tuple[str, ...], top: int, all_scores: bool) -
     first, second, *_ = *ranked, (labels[np.full(len(bits), -1)], np.nan)
 
     odds = evidence(bits, known)
-    posteriors = softmax(np.column_stack([odds, np.zeros(len(bits))]))[:, :-1].max(axis=1)
+    stranger = np.full(len(bits), np.log(max(1 / len(names), _LEAST_STRANGER_ODDS)))
+    posteriors = softmax(np.column_stack([odds, stranger]))[:, :-1].max(axis=1)
     called = usable & (odds.max(axis=1) > 0)
     notes = np.select([known == 0, *flaws, ~called], [0, 1, 2, 3], 4)
     columns: Columns = {

@@ -8,7 +8,8 @@ import numpy as np
 
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
-from hmmgenome.hmm import HMM, Markov
+from hmmgenome.hmm import HMM, Markov, Reading
+from hmmgenome.sequence.alphabet import encode
 
 MAX_ORDER = 5
 ANY_BASE = ((0, 1, 2, 3),)
@@ -44,14 +45,17 @@ def start_anywhere(hmm: HMM) -> HMM:
 
 
 def at_order(emissions: Markov, order: int) -> Markov:
-    """Return the same distributions, written out for contexts at least as long."""
+    """Return the same emissions written out for longer contexts, or averaged over shorter ones."""
     assert emissions.context_weights is not None
-    copies = 4 ** (order - emissions.order)
-    return Markov(
-        np.tile(emissions.probabilities, (1, copies, 1)),
-        ANY_BASE,
-        np.tile(emissions.context_weights, (1, copies)),
-    )
+    if order == emissions.order:
+        return emissions
+    words = emissions.probabilities * emissions.context_weights[:, :, None]
+    if order < emissions.order:
+        words = words.reshape(len(words), -1, 4**order, 4).sum(axis=1)
+    else:
+        words = np.tile(words, (1, 4 ** (order - emissions.order), 1))
+    weights = words.sum(axis=2)
+    return Markov(words / weights[:, :, None], ANY_BASE, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +85,10 @@ class GenomeModel:
         return start_anywhere(
             HMM(uniform, self.transitions, emissions or self.emissions, STATES, labels=LABELS)
         )
+
+    def labelled(self) -> Reading:
+        """Return the model as `align` takes it, with the labels noncoding, forward and reverse."""
+        return Reading(self.hmm(), lambda letters: (encode(letters), None))
 
     def to_data(self) -> Data:
         return {"states": list(STATES)} | vars(self)

@@ -1,12 +1,13 @@
 """Training a genome's model from its sequence alone."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
-from hmmgenome.compare.emissions import Interpolated, guess
+from hmmgenome.compare.emissions import Interpolated, Lessons, guess, lessons_of
 from hmmgenome.compare.model import (
     ANY_BASE,
     CYCLES,
@@ -20,14 +21,16 @@ from hmmgenome.compare.model import (
     start_anywhere,
 )
 from hmmgenome.core.archive import Data
-from hmmgenome.hmm import Markov, Sequences
+from hmmgenome.core.training import Training
+from hmmgenome.hmm import HMM, Markov, Sequences
 from hmmgenome.sequence.alphabet import AMBIGUOUS, C, G, encode
 from hmmgenome.sequence.genome import Genome
 from hmmgenome.sequence.sampling import spread_sample
 
 SAMPLE_BASES, WINDOW = 10_000_000, 5_000
-_ROUNDS = ((200_000, 2, 4), (500_000, 3, 5), (500_000, 4, 1), (SAMPLE_BASES, MAX_ORDER, 1))
-"""Bases, highest order and iterations. Small samples find the genes; the last fills the tables."""
+_LOWEST_ORDER = 2
+_SEARCH = ((200_000, _LOWEST_ORDER, 4), (500_000, 3, 4), (1_000_000, 4, 1))
+"""The bases, order and iterations of rounds that find the genes. A last one sees it all."""
 _BASES_PER_CONTEXT = 15
 _TRANSITION_PRIOR = 1000
 _SAME_ON_BOTH_STRANDS = [
@@ -55,37 +58,39 @@ def train_on(
     max_order: int = MAX_ORDER,
     threads: int | None = None,
 ) -> tuple[GenomeModel, Data]:
-    codes = _sequences(windows).values
-    known = int(np.count_nonzero(codes != AMBIGUOUS))
-    gc = np.count_nonzero((codes == C) | (codes == G)) / known if known else 0.5
-    generic = adapt.emissions if adapt else None
-    emissions = generic or guess(gc)
-    hmm = adapt.hmm(emissions) if adapt else build(emissions)
-    affordable = [
-        k for k in range(max_order + 1) if len(STATES) * 4**k * _BASES_PER_CONTEXT <= known
-    ]
+    sample = _sequences(windows)
+    known = int(np.count_nonzero(sample.values != AMBIGUOUS))
+    gc = np.count_nonzero((sample.values == C) | (sample.values == G)) / known if known else 0.5
+    contexts = known / (len(STATES) * _BASES_PER_CONTEXT)
+    order = min(max(int(math.log(max(contexts, 1), 4)), _LOWEST_ORDER), max_order)
 
-    rounds = []
-    for bases, highest, iterations in _ROUNDS:
-        order = max(min(highest, max(affordable, default=0)), emissions.order)
-        wider = at_order(emissions, order)
-        generic = generic and at_order(generic, order)
-        emissions = Interpolated(wider.probabilities, ANY_BASE, wider.context_weights, generic)
-        sample = _sequences(windows[:: max(round(len(codes) / bases), 1)])
-        training = replace(hmm, emissions=emissions).fit(
-            sample,
-            iterations,
-            tolerance=0,
-            prior_strength=_TRANSITION_PRIOR,
-            frozen=["start"],
-            tied_transitions=_SAME_ON_BOTH_STRANDS,
-            threads=threads,
-        )
-        hmm = start_anywhere(training.model)
-        emissions = cast(Markov, hmm.emissions)
-        rounds.append({"bases": len(sample.values), "order": order, "history": [*training.history]})
-    report = {"known_bases": known, "gc_content": round(gc, 3), "order": order, "rounds": rounds}
-    return GenomeModel.of(hmm), report
+    hmm, lessons = build(guess(gc)), []
+    for bases, highest, iterations in _SEARCH:
+        few = _sequences(windows[:: max(round(len(sample.values) / bases), 1)])
+        hmm = _fit(hmm, few, min(highest, order), iterations, lessons, threads).model
+    if adapt:
+        # A distant genome's model is a worse start than none, but its contexts still teach.
+        hmm = max(hmm, adapt.hmm(), key=lambda start: start.log_likelihoods(few, threads).sum())
+        lessons, order = lessons_of(adapt.emissions), max(order, adapt.emissions.order)
+    training = _fit(hmm, sample, order, 1, lessons, threads)
+    report = {"known_bases": known, "gc_content": round(gc, 3), "order": order}
+    return GenomeModel.of(training.model), report | {"log_likelihood": training.history[-1]}
+
+
+def _fit(
+    hmm: HMM, sample: Sequences, order: int, iterations: int, lessons: Lessons, threads: int | None
+) -> Training[HMM]:
+    start = at_order(cast(Markov, hmm.emissions), order)
+    emissions = Interpolated(start.probabilities, ANY_BASE, start.context_weights, lessons)
+    return replace(start_anywhere(hmm), emissions=emissions).fit(
+        sample,
+        iterations,
+        tolerance=0,
+        prior_strength=_TRANSITION_PRIOR,
+        frozen=["start"],
+        tied_transitions=_SAME_ON_BOTH_STRANDS,
+        threads=threads,
+    )
 
 
 def _sequences(windows: Sequence[bytes]) -> Sequences:

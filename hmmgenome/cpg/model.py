@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from hmmgenome.core.archive import Data, bundled
 from hmmgenome.core.errors import DataError
 from hmmgenome.cpg.emissions import STATES, CpGEmissions
-from hmmgenome.hmm import HMM
+from hmmgenome.cpg.observations import observe
+from hmmgenome.hmm import HMM, Reading
 
 LABELS = tuple("island" if state == "island" else "background" for state in STATES)
 PRIOR_FILE = "vertebrate.prior"
@@ -33,6 +36,15 @@ class IslandModel:
     hmm: HMM
     limits: Limits = Limits()  # noqa: RUF009
     has_islands: bool = True
+
+    def labelled(self) -> Reading:
+        """Return the model as `align` and `draw` take it, with the labels background and island."""
+
+        def read(letters: bytes) -> tuple[np.ndarray, np.ndarray]:
+            symbols, edges = observe([letters])
+            return symbols.values, edges
+
+        return Reading(self.hmm, read)
 
     def to_data(self) -> Data:
         limits = self.limits._asdict()

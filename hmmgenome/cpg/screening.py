@@ -54,7 +54,7 @@ def screen(sample: Sequence[bytes], longest: int) -> Verdict:
         if coding > _GENE_DENSE_SHARE:
             reason = (
                 f"No islands: {coding:.0%} of the sequence lies in long open reading frames, as in "
-                f"prokaryotes, viruses and yeasts, which have none whatever their CpG level ({level})."
+                f"prokaryotes, viruses and yeasts, which have none even if CpG is rare ({level})."
             )
             return Verdict(False, False, reason, measures)
     if depleted:
