@@ -1,13 +1,14 @@
-"""The most probable paths."""
+"""The most probable paths, and how sure their runs are."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.hmm.evidence import Batch, Evidence, ImpossibleSequence
 from hmmgenome.hmm.graph import Graph
-from hmmgenome.hmm.inference import rebased
+from hmmgenome.hmm.inference import map_posteriors, rebased
 from hmmgenome.hmm.kernels import paths
 from hmmgenome.hmm.kernels.simd import aligned
 from hmmgenome.hmm.sequences import Sequences
@@ -26,12 +27,15 @@ class Runs(NamedTuple):
     values: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Runs":
+    def of(cls, values: np.ndarray, breaks: ArrayLike = ()) -> "Runs":
+        """Find the runs, which also end at the positions `breaks`."""
         if not len(values):
             return cls(np.empty(0, int), np.empty(0, int), values)
-        changes = np.flatnonzero(values[1:] != values[:-1]) + 1
-        starts = np.append(0, changes)
-        return cls(starts, np.append(changes, len(values)), values[starts])
+        is_edge = np.ones(len(values) + 1, bool)
+        np.not_equal(values[1:], values[:-1], out=is_edge[1:-1])
+        is_edge[np.asarray(breaks, int)] = True
+        edges = np.flatnonzero(is_edge)
+        return cls(edges[:-1], edges[1:], values[edges[:-1]])
 
 
 class Path(NamedTuple):
@@ -124,3 +128,24 @@ def best_paths(graph: Graph, evidence: Evidence, k: int) -> list[Path]:
     if not found:
         raise ImpossibleSequence(0)
     return found
+
+
+def mean_posteriors(
+    graph: Graph, evidence: Evidence, labels: np.ndarray, runs: Runs, threads: int | None
+) -> np.ndarray:
+    """Average over each run the posterior of the states whose `labels` are the run's value."""
+    parts = {}
+
+    def add(start: int, posteriors: np.ndarray) -> np.ndarray:
+        first = runs.ends.searchsorted(start, side="right")
+        inside = slice(first, runs.starts.searchsorted(start + len(posteriors)))
+        if len(posteriors):
+            sums = np.add.reduceat(posteriors, np.maximum(runs.starts[inside] - start, 0))
+            parts[start] = inside, (sums * (labels == runs.values[inside, None])).sum(axis=1)
+        return posteriors[:, :0]
+
+    map_posteriors(graph, evidence, add, threads)
+    totals = np.zeros(len(runs.starts))
+    for start in sorted(parts):
+        totals[parts[start][0]] += parts[start][1]
+    return np.minimum(totals / (runs.ends - runs.starts), 1)

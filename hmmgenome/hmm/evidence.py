@@ -81,7 +81,7 @@ class Evidence:
         return Likelihoods.per_position(result.expanded() + log_allowed.take(labels[start:end], 0))
 
     def batches(self, length: int) -> list[Batch]:
-        """Group the sequences into at most `length` positions, leaving longer ones by themselves."""
+        """Group the sequences into at most `length` positions, leaving each longer one alone."""
         numbers = np.flatnonzero(self.bounds[1:] > self.bounds[:-1])
         bounds = np.append(self.bounds[numbers], self.bounds[-1])
         batches, first = [], 0

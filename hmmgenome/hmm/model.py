@@ -13,7 +13,7 @@ from hmmgenome.core.errors import DataError
 from hmmgenome.core.training import Training, baum_welch
 from hmmgenome.hmm import decoding, inference
 from hmmgenome.hmm.counting import Counter, Counts
-from hmmgenome.hmm.decoding import STATE, Path
+from hmmgenome.hmm.decoding import STATE, Path, Runs
 from hmmgenome.hmm.emissions.base import Emissions
 from hmmgenome.hmm.emissions.storage import emissions_from_data, emissions_to_data
 from hmmgenome.hmm.estimation import Estimator, Frozen, State, TiedStates, TiedTransitions
@@ -27,6 +27,11 @@ from hmmgenome.hmm.sequences import Many, Sequences
 MAX_STATES = 4096
 
 Labels = Sequences | Iterable[Sequence[State | None] | np.ndarray]
+
+
+def check_size(states: int) -> None:
+    if states > MAX_STATES:
+        raise DataError(f"the model has {states:,} states, and the limit is {MAX_STATES:,}")
 
 
 class Sample(NamedTuple):
@@ -63,8 +68,7 @@ class HMM:
         if not isinstance(emissions, Emissions):
             raise DataError("emissions must be a family such as Categorical(...) or Gaussian(...)")
         count = emissions.n_states
-        if count > MAX_STATES:
-            raise DataError(f"the model has {count:,} states, and the limit is {MAX_STATES:,}")
+        check_size(count)
         names = checked_names(map(str, range(count)) if states is None else states, count, "names")
         if len(set(names)) < count:
             raise DataError(f"two states are named {max(names, key=names.count)!r}")
@@ -128,10 +132,12 @@ class HMM:
         """The distinct labels, in order of first use. A label's number is its place here."""
         return tuple(dict.fromkeys(self.labels))
 
-    @property
+    @cached_property
     def label_numbers(self) -> np.ndarray:
         """The number of each state's label."""
-        return numbered([self.labels], self.label_names, "label").values
+        labels = numbered([self.labels], self.label_names, "label").values
+        labels.flags.writeable = False
+        return labels
 
     @cached_property
     def graph(self) -> Graph:
@@ -207,12 +213,22 @@ class HMM:
 
     def posterior_decode(self, sequence: ArrayLike, threads: int | None = None) -> np.ndarray:
         """Return the number of the most probable label at each position, taken by itself."""
-        labels = self.label_numbers
+        return self.posterior_decode_all([sequence], threads).values
+
+    def posterior_decode_all(self, sequences: Many, threads: int | None = None) -> Sequences:
+        sequences, labels = Sequences.of(sequences), self.label_numbers
 
         def choose(_: int, posteriors: np.ndarray) -> np.ndarray:
             return sum_columns(posteriors, labels, len(self.label_names)).argmax(1).astype(STATE)
 
-        return self.map_posteriors([sequence], choose, threads)
+        return Sequences(self.map_posteriors(sequences, choose, threads), sequences.bounds)
+
+    def mean_posteriors(
+        self, sequences: Many, runs: Runs, threads: int | None = None
+    ) -> np.ndarray:
+        """Return each label's mean posterior over its run. The runs cover all the sequences."""
+        evidence = Evidence.of(self.emissions, sequences)
+        return decoding.mean_posteriors(self.graph, evidence, self.label_numbers, runs, threads)
 
     def sample(self, length: int, seed: int | np.random.Generator | None = None) -> Sample:
         """Draw a sequence and its path, which ends in a final state."""

@@ -91,11 +91,11 @@ class Panel:
         if self._tables is None or not (busy and brief):
             return scores
         vectors = len(self._edges[0]), 2 * graph.states, graph.width, 1, 1
+        rows = checked_rows(encoded, len(encoded), self._tables.shape[1])
         lanes.forward(
             *self._edges, graph.final,
             self._starts[chosen], self._transitions[chosen], self._tables[chosen],
-            checked_rows(encoded, len(encoded), self._tables.shape[1]), bounds, int(lengths.argmax()),
-            np.zeros((lanes.ROW + 1, LANES), np.int64),
+            rows, bounds, int(lengths.argmax()), np.zeros((lanes.ROW + 1, LANES), np.int64),
             *(aligned_zeros(count * LANES) for count in vectors),  # type: ignore[call-arg]
             scores,
         )  # fmt: skip

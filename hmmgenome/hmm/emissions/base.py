@@ -95,7 +95,7 @@ class Emissions(ABC):
         """Score a slice of what `encode` returned."""
 
     def whole_table(self) -> np.ndarray | None:
-        """Return rows x states log-likelihoods if `encode` gives their rows, to recognise faster."""
+        """Return rows x states log-likelihoods if `encode` gives their rows, for recognition."""
         return None
 
     def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:

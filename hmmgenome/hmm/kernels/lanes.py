@@ -23,7 +23,7 @@ from hmmgenome.hmm.kernels.simd import (
 )
 
 JOB, LEFT, NEXT, TABLE, ROW = range(5)
-"""The rows of `cursors`: each lane's job, positions left, next position, and offsets in `tables`."""
+"""The rows of `cursors`: a lane's job, positions left, next position, and offsets in `tables`."""
 
 
 @kernel

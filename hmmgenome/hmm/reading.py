@@ -1,0 +1,18 @@
+"""How a model with labelled states reads raw text, for tools that serve any such model."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmgenome.hmm.model import HMM
+
+
+class Reading(NamedTuple):
+    """`observe(text)` returns the observations, and the edges of the text that each covers.
+
+    Observation t covers `edges[t]` to `edges[t + 1]`. The edges are None for one per character.
+    """
+
+    hmm: HMM
+    observe: Callable[[bytes], tuple[np.ndarray, np.ndarray | None]]
