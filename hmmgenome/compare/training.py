@@ -64,14 +64,15 @@ def train_on(
     contexts = known / (len(STATES) * _BASES_PER_CONTEXT)
     order = min(max(int(math.log(max(contexts, 1), 4)), _LOWEST_ORDER), max_order)
 
-    hmm, lessons = build(guess(gc)), []
+    hmm = build(guess(gc))
     for bases, highest, iterations in _SEARCH:
         few = _sequences(windows[:: max(round(len(sample.values) / bases), 1)])
-        hmm = _fit(hmm, few, min(highest, order), iterations, lessons, threads).model
+        hmm = _fit(hmm, few, min(highest, order), iterations, [], threads).model
+    lessons = lessons_of(adapt.emissions) if adapt else []
     if adapt:
         # A distant genome's model is a worse start than none, but its contexts still teach.
         hmm = max(hmm, adapt.hmm(), key=lambda start: start.log_likelihoods(few, threads).sum())
-        lessons, order = lessons_of(adapt.emissions), max(order, adapt.emissions.order)
+        order = max(order, adapt.emissions.order)
     training = _fit(hmm, sample, order, 1, lessons, threads)
     report = {"known_bases": known, "gc_content": round(gc, 3), "order": order}
     return GenomeModel.of(training.model), report | {"log_likelihood": training.history[-1]}

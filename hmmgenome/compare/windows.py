@@ -32,8 +32,8 @@ def explain_stretches(
     bits[repeated > MAX_REPEATED * known] = 0
     by_query = np.split(bits, np.cumsum([len(e) - 1 for e in edges])[:-1])
     return [
-        _stretches(query.name, *parts, scorer.names)
-        for query, *parts in zip(queries, edges, by_query, strict=True)
+        _stretches(query.name, places, scores, scorer.names)
+        for query, places, scores in zip(queries, edges, by_query, strict=True)
     ]
 
 

@@ -36,9 +36,9 @@ _SCREENED_BASES = 2_000_000
 _MAX_ITERATIONS, _NATS_PER_OBSERVATION = 30, 2e-5
 _EDGE_DOUBT = 50
 """Annotations disagree on edges, so this many bases beside a known island have no label."""
-_ANY_RATIO = 100.0
 _SMALLEST_SHARE = 0.02
 """The share of known islands that the limits may exclude."""
+_ANY_RATIO = 100.0
 
 
 def train(
@@ -153,7 +153,9 @@ def _train_on_labels(
     if not any(cpgs for _, _, cpgs in sizes):
         raise DataError("no known island holds a CpG: is the annotation from this genome?")
     smallest = np.minimum(np.quantile(sizes, _SMALLEST_SHARE, axis=0), Limits()[:3]).tolist()
-    limits = Limits(*smallest) if depleted else Limits(*smallest, _ANY_RATIO)
+    limits = Limits(*smallest)
+    if not depleted:
+        limits = limits._replace(max_sequence_ratio=_ANY_RATIO)
     report = {"has_islands": True, "reason": f"Trained on {len(islands):,} known islands."}
     return IslandModel(training.model, limits), report | _describe(training, observations)
 

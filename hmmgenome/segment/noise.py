@@ -5,7 +5,7 @@ import numpy as np
 from hmmgenome.hmm import Sequences
 
 _OUTLIER_DEVIATIONS = 4
-_REACH = 2
+REACH = 2
 """A row is compared with this many on each side, so no longer run of rows is an outlier."""
 _MEDIAN_STEP = 0.9539
 """The median distance between two draws from the standard normal distribution."""
@@ -23,29 +23,29 @@ def noise_level(values: np.ndarray) -> float:
     return float(np.median(steps) or steps.mean()) / _MEDIAN_STEP
 
 
-def lone_outliers(values: Sequences, noise: float) -> np.ndarray:
-    """Mark the rows that lie far from the median around them, for the noise there."""
+def lone_outliers(values: Sequences) -> np.ndarray:
+    """Mark the rows that lie far from the median around them. Values are in units of the noise."""
     distances = np.abs(values.values - _running_median(values))
     local_noise = 2 * _running_median(Sequences(distances, values.bounds))
-    return distances > _OUTLIER_DEVIATIONS * np.maximum(local_noise, noise)
+    return distances > _OUTLIER_DEVIATIONS * np.maximum(local_noise, 1)
 
 
 def _running_median(sequences: Sequences) -> np.ndarray:
     """Return medians of five rows. An end takes the nearest; a shorter sequence stays as it is."""
     values, bounds = sequences.values, sequences.bounds
     medians = values.copy()
-    for start in range(_REACH, len(values) - _REACH, _BLOCK):
-        end = min(start + _BLOCK, len(values) - _REACH)
-        a, b, c, d, e = (values[start + i : end + i] for i in range(-_REACH, _REACH + 1))
+    for start in range(REACH, len(values) - REACH, _BLOCK):
+        end = min(start + _BLOCK, len(values) - REACH)
+        a, b, c, d, e = (values[start + i : end + i] for i in range(-REACH, REACH + 1))
         # Neither the least nor the greatest of four can be the median of five.
         low = np.maximum(np.minimum(a, b), np.minimum(d, e))
         high = np.minimum(np.maximum(a, b), np.maximum(d, e))
         medians[start:end] = np.clip(c, np.minimum(low, high), np.maximum(low, high))
     filled = bounds[1:] > bounds[:-1]
     firsts, lasts = bounds[:-1][filled], bounds[1:][filled] - 1
-    short = lasts - firsts < 2 * _REACH
-    for step in range(_REACH):
+    short = lasts - firsts < 2 * REACH
+    for step in range(REACH):
         for rows in (np.minimum(firsts + step, lasts), np.maximum(lasts - step, firsts)):
-            nearest = np.clip(rows, firsts + _REACH, lasts - _REACH).clip(0)
+            nearest = np.clip(rows, firsts + REACH, lasts - REACH).clip(0)
             medians[rows] = np.where(short, values[rows], medians[nearest])
     return medians

@@ -6,9 +6,9 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.hmm import Gaussian, Sequences
+from hmmgenome.hmm import HMM, Gaussian, Sequences
 from hmmgenome.segment.levels import choose_levels
-from hmmgenome.segment.noise import lone_outliers, noise_level
+from hmmgenome.segment.noise import REACH, lone_outliers, noise_level
 from hmmgenome.sequence.features import Feature, feature_id
 from hmmgenome.sequence.track import Track
 
@@ -42,10 +42,10 @@ def segment(
     )
 
     scaled = Sequences(((values.values[rows] - centre) / noise).clip(-_FARTHEST, _FARTHEST), bounds)
-    outliers = lone_outliers(scaled, 1)
-    scaled.values[outliers] = np.nan
+    scaled.values[lone_outliers(scaled)] = np.nan
     hmm = choose_levels(scaled, states, threads)
-    path = np.concatenate([path.states for path in hmm.viterbi_all(scaled, threads)])
+    path = _decode(hmm, scaled, threads)
+    outliers = np.isnan(scaled.values)
     certainty = hmm.map_posteriors(
         scaled, lambda at, block: block[np.arange(len(block)), path[at : at + len(block)]], threads
     )
@@ -56,6 +56,25 @@ def segment(
     levels = centre + noise * cast(Gaussian, hmm.emissions).means
     segments = _segments(tracks, starts, ends, values, path, certainty, outliers)
     return Segmentation(segments, levels.tolist(), noise)
+
+
+def _decode(hmm: HMM, scaled: Sequences, threads: int | None) -> np.ndarray:
+    """Return the best path, after making NaN of any outliers that would get their own segment."""
+    is_long = np.diff(scaled.bounds) > 2 * REACH
+    while True:
+        path = np.concatenate([path.states for path in hmm.viterbi_all(scaled, threads)])
+        firsts, sizes = _runs(path, scaled.bounds)
+        brief = (sizes <= REACH) & is_long[scaled.bounds.searchsorted(firsts, "right") - 1]
+        rows = firsts[brief, None] + np.minimum(np.arange(REACH), sizes[brief, None] - 1)
+        if np.isnan(scaled.values[rows]).all():
+            return path
+        scaled.values[rows] = np.nan
+
+
+def _runs(path: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first row and the size of each run of one state within one sequence."""
+    firsts = np.union1d(np.flatnonzero(np.diff(path)) + 1, bounds[bounds < len(path)])
+    return firsts, np.diff(firsts, append=len(path))
 
 
 def _measured_rows(tracks: Sequence[Track]) -> tuple[np.ndarray, np.ndarray, Sequences]:
@@ -91,8 +110,7 @@ def _segments(
     certainty: np.ndarray,
     outliers: np.ndarray,
 ) -> list[list[Feature]]:
-    firsts = np.union1d(np.flatnonzero(np.diff(path)) + 1, values.bounds[values.bounds < len(path)])
-    sizes = np.diff(firsts, append=len(path))
+    firsts, sizes = _runs(path, values.bounds)
     left_out = np.add.reduceat(outliers, firsts, dtype=np.int64)
     weights = (ends - starts) * (~outliers | (left_out == sizes).repeat(sizes))
     means = np.add.reduceat(values.values * weights, firsts) / np.add.reduceat(weights, firsts)
