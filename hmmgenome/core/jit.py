@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a helper into each kernel that calls it."""
-    compiler = numba.njit(
+    compiler = numba.njit(  # type: ignore[call-overload]
         forceinline=True,
         error_model="numpy",
         fastmath=_SAFE_MATH,

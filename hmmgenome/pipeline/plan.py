@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hmmgenome.core.errors import DataError
+from hmmgenome.formats.names import model_files
 from hmmgenome.pipeline import WORKFLOW, layout
 from hmmgenome.pipeline.batch import form_batches, tasks
 from hmmgenome.pipeline.options import Options
@@ -37,10 +38,12 @@ class Plan:
         _check_names(samples)
         sizes = settings["batch_size"], settings["shard_size"]
         batches = form_batches(list(samples.values()), outdir, *sizes)
-        tracks, earlier = _name_tracks(settings["tracks"]), list(_model_files(settings["models"]))
-        own = {(outdir / "models" / f"{name}.model").resolve() for name in samples}
-        earlier = [path for path in earlier if path.resolve() not in own]
-        plan = cls(settings, outdir, samples, batches, tracks, earlier)
+        tracks, earlier = _name_tracks(settings["tracks"]), model_files(settings["models"])
+        for name in earlier.keys() & samples.keys():
+            if earlier[name].resolve() != (outdir / "models" / f"{name}.model").resolve():
+                raise DataError(f"{earlier[name]} and {samples[name].genome} have the same name")
+        others = [path for name, path in earlier.items() if name not in samples]
+        plan = cls(settings, outdir, samples, batches, tracks, others)
         plan._check_files()
         return plan
 
@@ -134,14 +137,6 @@ def _name_tracks(paths: list[Path]) -> dict[str, Path]:
             raise DataError(f"two tracks have the name '{name}': {named[name]} and {path}")
         named[name] = path
     return named
-
-
-def _model_files(paths: list[Path]) -> Iterator[Path]:
-    for path in paths:
-        folder = path / "models" if (path / "models").is_dir() else path
-        if not (files := sorted(folder.glob("*.model")) if path.is_dir() else [path]):
-            raise DataError(f"config: models: {path} holds no .model file")
-        yield from files
 
 
 def _paths(value: object) -> Iterator[Path]:

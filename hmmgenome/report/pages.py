@@ -22,6 +22,7 @@ MAX_EMBEDDED_BYTES = 25_000_000
 ROWS_WITHOUT_BROWSER = 2_000
 
 _GZIP = 16 + zlib.MAX_WBITS
+_UNSHOWN = {"transl_table", "Name"}
 _FILES = {
     ANNOTATION: "genes and islands together, sorted",
     f"{ANNOTATION}.gz": "the same, indexed for IGV and JBrowse",
@@ -64,10 +65,11 @@ def index_page(summary: Summary) -> str:
 
 
 def _row(finding: Finding) -> list[object]:
-    details = ", ".join(f"{key} {value}" for key, value in finding.attributes.items())
+    shown = {key: value for key, value in finding.attributes.items() if key not in _UNSHOWN}
+    details = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in shown.items())
     place = [finding.sequence, finding.start, finding.end, finding.strand]
     sizes = [finding.length, len(finding.parts) or None]
-    return [finding.id, finding.type, *place, *sizes, finding.posterior, details.replace("_", " ")]
+    return [finding.id, finding.type, *place, *sizes, finding.posterior, details]
 
 
 def _links(folder: Path) -> Data:
@@ -101,7 +103,7 @@ def _packed(path: Path, strategy: int) -> Data:
 def _igv() -> str:
     # Importing igv_notebook would start IPython.
     path = metadata.distribution("igv-notebook").locate_file("igv_notebook/js/igv.min.js")
-    return path.read_text("utf-8").partition("//# sourceMappingURL")[0]
+    return Path(str(path)).read_text("utf-8").partition("//# sourceMappingURL")[0]
 
 
 def _own(name: str) -> str:

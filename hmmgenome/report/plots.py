@@ -9,6 +9,7 @@ import numpy as np
 
 from hmmgenome.report.results import Results
 
+_START = "start_probability"
 _BINS = 40
 _MOST_TICKS = 5
 _LEAST_LOGO_BITS = 0.5
@@ -53,11 +54,15 @@ def finding_plots(results: Results) -> Iterator[Plot]:
     ]:
         if lengths:
             yield length_histogram(title, noun, step, lengths)
-    for title, noun, step, findings in [
-        ("Gene posterior", "genes", "genes", genes),
-        ("Island posterior", "islands", "cpg", islands),
+    starts: list[float | None] = [
+        float(gene.attributes[_START]) for gene in genes if _START in gene.attributes
+    ]
+    for title, noun, step, values in [
+        ("Gene posterior", "genes", "genes", [gene.posterior for gene in genes]),
+        ("Start posterior", "genes", "genes", starts),
+        ("Island posterior", "islands", "cpg", [island.posterior for island in islands]),
     ]:
-        if posteriors := [one.posterior for one in findings if one.posterior is not None]:
+        if posteriors := [value for value in values if value is not None]:
             yield posterior_histogram(title, noun, step, posteriors)
 
 
@@ -110,7 +115,7 @@ def logo(title: str, offset: int, frequencies: Sequence[Sequence[float]]) -> Plo
             letters.append(Box(column * width, bottom, width, height, hint, letter))
             bottom += height
     x_ticks = _ticks(offset - 0.5, offset + len(table) - 0.5, whole=True)
-    return Plot(title, "", "position", "bits", x_ticks, _ticks(0, top), letters)
+    return Plot(title, "sequence logo", "position", "bits", x_ticks, _ticks(0, top), letters)
 
 
 def training_curve(title: str, step: str, history: Sequence[float], stop_reason: str) -> Plot:

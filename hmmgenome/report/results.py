@@ -106,7 +106,7 @@ def _read_findings(path: Path) -> list[Finding]:
             owners[name] = owner = owners[parent]
             if row.type == "CDS":
                 owner.parts.append((row.start, row.end))
-                owner.attributes |= {"protein": name} | attributes
+                owner.attributes |= attributes | {"protein": name}
         elif row.type != "region":
             owners[name] = Finding(
                 name, row.type, row.sequence, row.start, row.end, row.strand, row.score, attributes

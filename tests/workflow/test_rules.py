@@ -97,12 +97,14 @@ def test_a_bad_genome_shows_its_cause_and_costs_the_others_nothing(
 
 
 def test_shards_and_batches_give_the_same_bytes(snakemake, tmp_path, write_genome, examples):
-    write_genome(tmp_path / "in" / "a.fa", records=5)
+    write_genome(tmp_path / "a.fa", records=5)
+    (tmp_path / "known.gff3").write_text("c0\t.\tCDS\t337\t2799\t.\t+\t0\tID=thrA\n")
+    (tmp_path / "samples.tsv").write_text("name\tgenome\treference\na\ta.fa\tknown.gff3\n")
     write_genome(tmp_path / "in" / "b.fa", 1)
     (tmp_path / "settings.yaml").write_text(
         f"genome: in\nqueries: {examples}/queries.fa\n"
         "export: {format: [genbank, gtf], locus_tag: ABC}\n"
-        f"evaluate: {{reference: {examples}/ecoli_genes.gff3.gz}}\n"
+        "samples: samples.tsv\n"
     )
     config = ["--configfile", "settings.yaml", "--config"]
     snakemake(*config, "outdir=plain")

@@ -114,6 +114,7 @@ properties:
           additionalProperties: false
           properties:
             annotation: *input
+            elsewhere: {type: string}
             adapt: *input
             strength: {type: number, minimum: 0}
             iterations: {type: integer, minimum: 0}

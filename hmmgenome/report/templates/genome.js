@@ -5,8 +5,9 @@ const [ID, TYPE, SEQUENCE, START, END, STRAND, LENGTH, EXONS, POSTERIOR, DETAILS
 const ROWS_AT_ONCE = 200;
 const FIRST_VIEW = overview.kind === "prokaryote" ? 20_000 : 200_000;
 const WIDEST_VIEW = 10_000_000; // Of a served genome: wider would read too much at each move.
-const GC_WINDOWS = 500;
+const GC_WINDOWS = 800;
 const LEAST_GC_WINDOW = 50;
+const GC_RANGE = 40; // Percentage points on either side of the genome's own GC content.
 
 // The genome browser
 
@@ -66,14 +67,13 @@ async function annotationTracks() {
     type: "annotation",
     format: "gff3",
     url: await open(sources.annotation),
-    nameField: "ID",
     removable: false,
     ...(sources.annotationIndex
       ? { indexURL: await open(sources.annotationIndex), visibilityWindow: WIDEST_VIEW }
       : { indexed: false }),
   };
-  const genes = { name: "Genes", color: "#2563a8", altColor: "#c2571a", height: 90 };
-  const islands = { name: "CpG islands", color: "#14866d", height: 50 };
+  const genes = { name: "Genes", nameField: "Parent", color: "#2563a8", altColor: "#c2571a", height: 90 };
+  const islands = { name: "CpG islands", nameField: "ID", color: "#14866d", height: 50 };
   return [
     overview.genes !== null && { ...shared, ...genes, filterTypes: ["region", "gene", "CpG_island"] },
     overview.cpg_islands && { ...shared, ...islands, filterTypes: ["region", "gene", "mRNA", "exon", "CDS"] },
@@ -115,6 +115,7 @@ async function startBrowser() {
     tracks: await annotationTracks(),
   });
   browser.on("trackclick", popupText);
+  const typical = 10 * Math.round((overview.gc_percent ?? 50) / 10);
   await browser.loadTrack({
     type: "wig",
     name: "GC %",
@@ -122,8 +123,8 @@ async function startBrowser() {
     expandQuery: false,
     disableCache: true,
     visibilityWindow: WIDEST_VIEW,
-    min: 0,
-    max: 100,
+    min: Math.max(0, typical - GC_RANGE),
+    max: Math.min(100, typical + GC_RANGE),
     color: "#aab6c3",
     height: 60,
     order: browser.trackViews.length,
