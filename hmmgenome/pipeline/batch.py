@@ -18,6 +18,9 @@ from hmmgenome.pipeline.options import Options
 from hmmgenome.pipeline.samples import Sample, megabases, shard_count
 
 SMALL_MEGABASES = 20
+# Once there are enough batches to keep a workstation busy, they grow instead of multiplying.
+_ENOUGH_BATCHES = 8
+_MOST_GROWTH = 5
 _RECORD = ".batch.json"
 
 
@@ -90,7 +93,9 @@ def form_batches(
         if (outdir / sample.name / _RECORD).exists()
         or (len(small) > batch_size and not (outdir / "logs" / sample.name).exists())
     ]
-    batches: list[list[Sample]] = [[] for _ in range(math.ceil(len(members) / batch_size))]
+    wanted = len(members) / batch_size
+    count = math.ceil(max(min(wanted, _ENOUGH_BATCHES), wanted / _MOST_GROWTH))
+    batches: list[list[Sample]] = [[] for _ in range(count)]
     for sample in members:
         batches[zlib.crc32(sample.name.encode(errors="replace")) % len(batches)].append(sample)
     return [batch for batch in batches if batch]

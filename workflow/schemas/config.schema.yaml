@@ -141,6 +141,6 @@ properties:
     exclusiveMinimum: 0
     default: 250
   batch_size:
-    description: With more small genomes than this, each job takes about this many.
+    description: With more small genomes than this, each job takes about this many or more.
     <<: *count
     default: 10
