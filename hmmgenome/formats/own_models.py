@@ -136,7 +136,7 @@ def _one_of(node: Node, known: Collection[str], kind: str) -> str:
 
 
 def _items(node: Node) -> list[Node]:
-    if isinstance(node, MappingNode) or not node.value:
+    if isinstance(node, MappingNode) or not node.value or "," in node.value:
         raise _fault(node, "expected a list of states, such as [one, two]")
     return node.value if isinstance(node, SequenceNode) else [node]
 

@@ -65,12 +65,14 @@ class Counter:
 
     def _certain(self, batch: Batch, path: np.ndarray) -> Iterator[Smoothed]:
         """Present a path as blocks whose posteriors are all 0 or 1."""
-        graph = self.graph
+        graph, firsts = self.graph, path[batch.bounds[:-1] - batch.start]
+        if not graph.start[firsts].all():
+            first = firsts[graph.start[firsts].argmin()]
+            raise DataError(f"the labels start in state {first}, which the model forbids")
         for start in range(0, len(path), graph.block_length):
             states = path[start : start + graph.block_length + 1].astype(np.int64)
-            steps = np.delete(
-                states[:-1] * graph.states + states[1:], batch.bounds[1:-1] - batch.start - 1
-            )
+            joins = batch.bounds[1:-1] - batch.start - 1  # From one sequence to the next.
+            steps = np.delete(states[:-1] * graph.states + states[1:], joins)
             used = np.bincount(steps, minlength=graph.states**2).reshape(graph.states, -1)
             counts = used[graph.sources, graph.targets]
             if counts.sum() < len(steps):

@@ -153,6 +153,13 @@ class _Normal(Emissions):
             )
         return values
 
+    def _check_block(self, block: np.ndarray, posteriors: np.ndarray | None = None) -> None:
+        """Check the shapes that the kernels rely on, for a plug-in may call with its own arrays."""
+        if block.shape[1:] != (self.dimensions,):
+            raise ValueError(f"a block must be positions x {self.dimensions} dimensions")
+        if posteriors is not None and posteriors.shape != (len(block), self.n_states):
+            raise ValueError("expected a posterior for each position and state")
+
     def select(self, states: np.ndarray) -> Self:
         return replace(self, means=self.means[states], variances=self.variances[states])
 
@@ -202,6 +209,7 @@ class Gaussian(_Normal):
         return _lanes(self._centres), _lanes(scales), _lanes(peaks)
 
     def likelihoods(self, block: np.ndarray) -> Likelihoods:
+        self._check_block(block)
         means, scales, peaks = self._parameters
         log = np.empty((len(block), self.n_states))
         totals = aligned_zeros(kernels.RUN * LANES)
@@ -209,6 +217,7 @@ class Gaussian(_Normal):
         return Likelihoods.per_position(log)
 
     def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
+        self._check_block(block, posteriors)
         sums = _lanes(np.zeros((self.n_states, self.dimensions, 3)))
         kernels.diagonal_moments(_floats(block), _floats(posteriors), self._parameters[0], sums)
         return sums.reshape(3 * self.dimensions, -1).T[: self.n_states]
@@ -294,6 +303,7 @@ class FullGaussian(_Normal):
                 yield positions, seen, _floats(block[positions][:, seen])
 
     def likelihoods(self, block: np.ndarray) -> Likelihoods:
+        self._check_block(block)
         log = np.zeros((len(block), self.n_states))
         for positions, seen, values in self._by_pattern(block):
             roots = np.linalg.cholesky(self.variances[:, seen[:, None], seen])
@@ -306,6 +316,7 @@ class FullGaussian(_Normal):
 
     def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
         """Return the sums of v v', where v is (1, value - mean), expected where it is missing."""
+        self._check_block(block, posteriors)
         total = np.zeros((self.n_states, self.dimensions + 1, self.dimensions + 1))
         for positions, seen, values in self._by_pattern(block):
             size = len(seen) + 1
