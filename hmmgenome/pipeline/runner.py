@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,6 +20,7 @@ import yaml
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.progress import progress
+from hmmgenome.formats.output import output_path
 from hmmgenome.formats.text import open_text
 from hmmgenome.pipeline import WORKFLOW
 from hmmgenome.pipeline.plan import Plan
@@ -26,6 +28,8 @@ from hmmgenome.pipeline.settings import Settings
 
 logger = logging.getLogger(__name__)
 
+_RECORDS = ".snakemake"
+_LEVELS = {"Warning": logging.WARNING, "Error": logging.ERROR}
 _JOBS_DONE = re.compile(r"\d+ of (\d+) steps")
 _BOOKKEEPING = re.compile(
     r"Assuming unrestricted|Building DAG|Using shell|Provided cores|Rules claiming|Job stats"
@@ -52,11 +56,21 @@ def gather_config(configfile: Path | None, entries: Iterable[str]) -> Settings:
     return config
 
 
+def as_file(path: Path, outdir: Path) -> Path:
+    """Return `path`, or for `-` a copy of standard input, which jobs can read more than once."""
+    if str(path) != "-":
+        return path
+    copy = outdir / _RECORDS / "stdin"
+    with output_path(copy) as staged, staged.open("wb") as handle:
+        shutil.copyfileobj(sys.stdin.buffer, handle)
+    return copy
+
+
 def run_workflow(config: Settings, outdir: Path, profile: str | None, words: list[str]) -> int:
     """Run Snakemake inside `outdir`, where it then keeps its records, and return the exit code."""
     config = config | {"input_folder": Path(config.get("input_folder") or "").absolute()}
     Plan.of(config | {"outdir": outdir})  # Bad settings are refused before anything is written.
-    records = outdir.absolute() / ".snakemake"
+    records = outdir.absolute() / _RECORDS
     records.mkdir(parents=True, exist_ok=True)
     text = json.dumps(config | {"outdir": "."}, default=str)
     configfile = records / f"config-{zlib.crc32(text.encode()):08x}.json"
@@ -76,6 +90,7 @@ def run_workflow(config: Settings, outdir: Path, profile: str | None, words: lis
             subprocess.Popen(
                 command,
                 cwd=outdir,
+                env=_with_writable_cache(records / "cache"),
                 pass_fds=[lock.fileno()],
                 stderr=subprocess.PIPE,
                 text=True,
@@ -89,22 +104,31 @@ def run_workflow(config: Settings, outdir: Path, profile: str | None, words: lis
     return 128 + signals[0] if signals else 0
 
 
+def _with_writable_cache(spare: Path) -> dict[str, str]:
+    """Return the environment for Snakemake, which does not start without a cache folder."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute()
+    nearest = next(folder for folder in [cache, *cache.parents] if os.path.exists(folder))
+    usable = nearest.is_dir() and os.access(nearest, os.W_OK)
+    return os.environ | ({} if usable else {"XDG_CACHE_HOME": str(spare)})
+
+
 def _relay(lines: Iterable[str]) -> None:
     """Show what the jobs say and what goes wrong, with Snakemake's count of jobs as progress."""
+    said: set[str] = set()
     with ExitStack() as stack:
         advance = None
         for line in map(str.rstrip, lines):
             if count := _JOBS_DONE.match(line):
-                advance = advance or stack.enter_context(
-                    progress("Workflow", int(count[1]), "jobs")
-                )
+                total = int(count[1])
+                advance = advance or stack.enter_context(progress("Workflow", total, "jobs"))
                 advance(1)
-            elif line.startswith("Warning: "):
-                logger.warning("%s", line.removeprefix("Warning: "))
-            elif line.startswith("Error: "):
-                logger.error("%s", line.removeprefix("Error: "))
-            elif line and not _BOOKKEEPING.match(line):
-                logger.info("%s", line)
+            elif line and line not in said and not _BOOKKEEPING.match(line):
+                label, _, text = line.partition(": ")
+                logger.log(
+                    _LEVELS.get(label, logging.INFO), "%s", text if label in _LEVELS else line
+                )
+                if label in ("Warning", "First run"):  # Several jobs say these alike.
+                    said.add(line)
 
 
 def _read_yaml(path: Path) -> Settings:

@@ -94,6 +94,8 @@ def _conform_section(
 def _find(text: str, key: str, folders: list[Path]) -> Path:
     candidates = [folder / Path(text).expanduser() for folder in folders]
     for path in candidates:
-        if path.exists():
+        if path.is_file() or path.is_dir():
             return path.absolute() if str(path).startswith("-") else path  # Not an option.
+        if path.exists():
+            raise DataError(f"{key}: {path} is a pipe or a device, and jobs read it more than once")
     raise DataError(f"{key}: {candidates[0]} does not exist")

@@ -1,6 +1,7 @@
 """The workflow, run for real on small genomes."""
 
 import csv
+import os
 import signal
 import subprocess
 import sys
@@ -87,12 +88,12 @@ def test_a_change_reruns_only_what_it_affects(snakemake, tmp_path, write_genome)
 def test_a_bad_genome_shows_its_cause_and_costs_the_others_nothing(
     cli_process, tmp_path, write_genome
 ):
-    write_genome(tmp_path / "good.fa")
+    good = write_genome(tmp_path / "good.fa").read_text()
     (tmp_path / "bad.fa").write_text(">x\nACGT\n>x\nACGT\n")
-    result = cli_process("run", "bad.fa", "good.fa", "-o", "out", "-q", cwd=tmp_path, code=1)
+    result = cli_process("run", "bad.fa", "-", "-o", "out", "-q", cwd=tmp_path, input=good, code=1)
     assert "bad.fa" in result.stderr
     assert "'x'" in result.stderr
-    assert (tmp_path / "out" / "good" / "report.html").exists()
+    assert (tmp_path / "out" / "stdin" / "report.html").exists()
     assert not (tmp_path / "out" / "bad" / "annotation.gff3").exists()
 
 
@@ -217,5 +218,5 @@ def test_a_stopped_run_is_completed_by_the_next(cli_process, tmp_path, write_gen
         process.send_signal(number)
         assert process.wait(timeout=30) == code
     assert not (tmp_path / "summary.tsv").exists()
-    cli_process(*words)
+    cli_process(*words, env=os.environ | {"XDG_CACHE_HOME": os.devnull})  # Needs no home, either.
     assert table(tmp_path / "summary.tsv")[0]["cpg_islands"] == "0"

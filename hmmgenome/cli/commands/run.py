@@ -6,9 +6,9 @@ import click
 from hmmgenome.cli.framework import SeveralValues, command
 from hmmgenome.cli.options import folder_option
 
-# Jobs read each input more than once, so standard input will not do.
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+_SEQUENCES = click.Path(exists=True, allow_dash=True, path_type=Path)
 
 
 @command(
@@ -17,10 +17,10 @@ _FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
     "hmmgenome run phage.fa -o results --config genes.circular=true export.format=genbank",
     "hmmgenome run --samples samples.tsv -o results --profile slurm",
 )
-@click.argument("genomes", nargs=-1, type=_FILE_OR_FOLDER, metavar="GENOME...")
+@click.argument("genomes", nargs=-1, type=_SEQUENCES, metavar="GENOME...")
 @folder_option
 @click.option(
-    "--queries", type=_FILE, metavar="FASTA", help="Sequences to compare with each genome."
+    "--queries", type=_SEQUENCES, metavar="FASTA", help="Sequences to compare with each genome."
 )
 @click.option("--samples", type=_FILE, metavar="TSV", help="A sample sheet of genomes and options.")
 @click.option(
@@ -60,12 +60,16 @@ def run(
     Each GENOME is a file or a folder of them. A second run redoes only what has changed, and a bad
     genome does not stop the others.
     """
-    from hmmgenome.pipeline.runner import gather_config, run_workflow
+    from hmmgenome.pipeline.runner import as_file, gather_config, run_workflow
 
     if not (genomes or samples or models or configfile or config):
         raise click.UsageError("name a GENOME, or give --samples or --configfile")
     if unclear := [entry for entry in config if "=" not in entry]:
         raise click.BadParameter(f"'{unclear[0]}' is not KEY=VALUE", param_hint="--config")
+    if [*genomes, queries].count(Path("-")) > 1:
+        raise click.UsageError("standard input can be read only once")
+    genomes = tuple(as_file(genome, output) for genome in genomes)
+    queries = queries and as_file(queries, output)
     named = {"genome": genomes, "queries": queries, "samples": samples, "models": models}
     settings = gather_config(configfile, config) | {k: v for k, v in named.items() if v}
     words = ["--cores", str(cores or threads)] if cores or not profile else []
