@@ -9,7 +9,7 @@ from hmmlearn.hmm import CategoricalHMM
 
 from benchmarks.common import HMMGENOME, best_seconds, data_folder, print_table, run, scratch
 from hmmgenome.compare import GenomeModel, Scorer, compare, train
-from hmmgenome.compare.background import build_background
+from hmmgenome.compare.background import Background, build_background
 from hmmgenome.compare.model import STATES
 from hmmgenome.formats.models import write_model
 from hmmgenome.formats.sequences import read_genome
@@ -91,28 +91,37 @@ def accuracy(models: Models, heads: Sequences, tails: Sequences) -> None:
     )
 
 
+def unknown_shares(
+    models: Models, tails: Sequences, names: list[str], background: Background | None
+) -> Iterator[tuple[str, int, float]]:
+    """Yield the share of each genome's queries that is unknown, by choice of models and length."""
+    order = list(models)
+    for name in names:
+        cases = {
+            "All": order,
+            "All but its own": [other for other in order if other != name],
+            "Only its own": [name],
+            "Only one other": [order[order.index(name) - 1]],
+        }
+        for case, chosen in cases.items():
+            scorer = Scorer({model: models[model] for model in chosen}, background)
+            for length in LENGTHS:
+                table = hits(scorer, [*cut_queries({name: tails[name]}, length, 100)])
+                yield case, length, 100 * (table.call == "unknown").mean()
+
+
 def strangers(data: Path, models: Models, heads: Sequences, tails: Sequences) -> None:
-    """Score each genome's queries against a background that was built without that genome."""
+    """The bundled background has seen these genomes, so also build ones that have not."""
     eukaryotes = [*map(read_genome, sorted(data.glob("eukaryotes/*/genome.fna.xz")))]
     names = list(models)
-    unknown: dict[tuple[str, int], list[float]] = {}
+    shares = [("bundled", *share) for share in unknown_shares(models, tails, names, None)]
     for fold in (names[i::FOLDS] for i in range(FOLDS)):
         others = [genome_of(heads[name]) for name in names if name not in fold]
         background = build_background(others + eukaryotes)
-        for name in fold:
-            cases = {
-                "All models": names,
-                "All but its own": [other for other in names if other != name],
-                "Only its own": [name],
-                "Only one other": [names[names.index(name) - 1]],
-            }
-            for case, chosen in cases.items():
-                scorer = Scorer({model: models[model] for model in chosen}, background)
-                for length in LENGTHS:
-                    table = hits(scorer, [*cut_queries({name: tails[name]}, length, 100)])
-                    unknown.setdefault((case, length), []).append((table.call == "unknown").mean())
-    rows = [(case, *(100 * np.mean(unknown[case, length]) for length in LENGTHS)) for case in cases]
-    print_table("Queries called unknown, %", ["Models", *map(str, LENGTHS)], rows)
+        shares += [("left out", *s) for s in unknown_shares(models, tails, fold, background)]
+    table = pd.DataFrame(shares).pivot_table(3, [0, 1], 2, sort=False).reset_index()
+    header = ["Background", "Models", *map(str, LENGTHS)]
+    print_table("Queries called unknown, %", header, table.itertuples(index=False))
 
 
 def adaptation(models: Models, heads: Sequences, tails: Sequences) -> None:

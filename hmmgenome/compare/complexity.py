@@ -1,4 +1,4 @@
-"""What can be said of sequences without any model: their base pairs, and how much is repeated."""
+"""What can be said of sequences without any model: their triplets, and how much is repeated."""
 
 from typing import NamedTuple
 
@@ -11,53 +11,72 @@ from hmmgenome.sequence.alphabet import AMBIGUOUS, C, G
 _WORD, _SLOT_BITS = 12, 14
 _WORDS = 4**_WORD
 _SCATTER = 0x9E3779B1  # Knuth's multiplicative hash.
-_CHAIN_PARAMETERS = 12
+_FIRST_ORDER_PARAMETERS, _SECOND_ORDER_PARAMETERS = 12, 48
 
 
 class Complexity(NamedTuple):
     """For each sequence: its unambiguous bases, and those that end a word seen earlier in it.
 
-    `own_score` is the log-likelihood under a first-order chain fitted to the sequence itself,
-    less the cost of that chain's parameters.
+    `own_score` is the log-likelihood under a first-order chain fitted to the sequence itself, less
+    the cost of its parameters. `triplet_bias` is what a second-order chain adds, beyond chance.
     """
 
     known: np.ndarray
     repeated: np.ndarray
     gc: np.ndarray
     own_score: np.ndarray
+    triplet_bias: np.ndarray
 
 
 def measure(sequences: Sequences) -> Complexity:
-    pairs = np.zeros((len(sequences), AMBIGUOUS + 1, AMBIGUOUS + 1), np.int32)
-    repeated = np.zeros(len(sequences), np.int64)
-    _count(sequences.values, sequences.bounds, pairs, repeated, np.full(1 << _SLOT_BITS, -1))
-    counts = pairs[:, :, :AMBIGUOUS].astype(float)
-    bases = np.einsum("spb->sb", counts)
-    known = bases.sum(axis=1)
-    fitted = _sum_xlogx(counts) - _sum_xlogx(np.einsum("spb->sp", counts))
-    own_score = fitted - _CHAIN_PARAMETERS / 2 * np.log1p(known)
-    return Complexity(known, repeated, (bases[:, C] + bases[:, G]) / known.clip(1), own_score)
+    triplets = np.zeros((len(sequences), 64), np.int32)
+    known, repeated = np.zeros((2, len(sequences)), np.int64)
+    seen = np.full(1 << _SLOT_BITS, -1)
+    _count(sequences.values, sequences.bounds, triplets, known, repeated, seen)
+    counts = triplets.reshape(-1, 16, 4)
+    pairs = np.einsum("sabc->sbc", counts.reshape(-1, 4, 4, 4))
+    bases = np.einsum("sbc->sc", pairs)
+    counted = bases.sum(axis=1)
+    first, second = _best_fit(pairs), _best_fit(counts)
+    return Complexity(
+        known,
+        repeated,
+        gc=(bases[:, C] + bases[:, G]) / counted.clip(1),
+        own_score=first
+        - (known - counted) * np.log(4)
+        - _FIRST_ORDER_PARAMETERS / 2 * np.log1p(known),
+        triplet_bias=second - first - (_SECOND_ORDER_PARAMETERS - _FIRST_ORDER_PARAMETERS) / 2,
+    )
 
 
-def _sum_xlogx(counts: np.ndarray) -> np.ndarray:
-    flat = counts.reshape(len(counts), -1)
-    return np.einsum("si,si->s", flat, np.log(flat.clip(1)))
+def _best_fit(counts: np.ndarray) -> np.ndarray:
+    """Return each sequence's greatest log-likelihood, from counts[sequence, context, base]."""
+    numbers = np.arange(counts.max(initial=0) * 4 + 1)
+    x_log_x = numbers * np.log(numbers.clip(1))
+    return np.einsum("scb->s", x_log_x[counts]) - x_log_x[np.einsum("scb->sc", counts)].sum(axis=1)
 
 
 @kernel
 def _count(
-    codes: np.ndarray, bounds: np.ndarray, pairs: np.ndarray, repeated: np.ndarray, seen: np.ndarray
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    triplets: np.ndarray,
+    known: np.ndarray,
+    repeated: np.ndarray,
+    seen: np.ndarray,
 ) -> None:
     """`seen` is a hash table of the words last met, each tagged with its sequence."""
     for s in range(len(bounds) - 1):
-        before, word, run, repeats = AMBIGUOUS, 0, 0, 0
+        word, run, bases, repeats = 0, 0, 0, 0
         for i in range(bounds[s], bounds[s + 1]):
-            code = min(codes[np.uint64(i)], AMBIGUOUS)
-            pairs[s, np.uint64(before), np.uint64(code)] += 1
-            before, word = code, (word * 4 + (code & 3)) & (_WORDS - 1)
-            run = run + 1 if code < AMBIGUOUS else 0
+            code = codes[np.uint64(i)]
+            if code >= AMBIGUOUS:
+                run = 0
+                continue
+            word, run, bases = (word * 4 + code) & (_WORDS - 1), run + 1, bases + 1
+            triplets[s, word & 63] += run >= 3
             if run >= _WORD:
                 slot = np.uint64((word * _SCATTER & 0xFFFFFFFF) >> (32 - _SLOT_BITS))
                 repeats += seen[slot] == s * _WORDS + word
                 seen[slot] = s * _WORDS + word
-        repeated[s] = repeats
+        known[s], repeated[s] = bases, repeats

@@ -12,20 +12,28 @@ from hmmgenome.sequence.genome import Entry
 Columns = dict[str, list[str] | np.ndarray]
 """Part of the table. A missing name is empty, and a missing number is NaN."""
 
-MIN_BASES = 50
-MAX_REPEATED = 0.5
-STRANGER_BITS_PER_BASE = 0.01
-"""A genome beats the background by about five times this on its own DNA, and rarely on others'."""
-_NOTES = np.array(["no known bases", "too short", "low complexity", "no model fits", ""], object)
+_MIN_BASES = 50
+_MAX_REPEATED = 0.5
+_DOUBT_BITS = 5
+"""The benefit of the doubt, taken off what a stranger might have reached."""
+_FLAWS = np.array(["", "no known bases", "too short", "low complexity"], object)
 _INDEPENDENT_BASES = 58
 """Genomes are patchy, so beyond this length evidence grows only as the square root of it."""
 _LEAST_STRANGER_ODDS = 0.1
 
 
-def evidence(bits: np.ndarray, bases: np.ndarray) -> np.ndarray:
+def evidence(scores: Scores) -> np.ndarray:
     """Return the calibrated log-odds of each model against a stranger, in nats."""
-    weights = np.log(2) * np.sqrt(_INDEPENDENT_BASES / bases.clip(_INDEPENDENT_BASES))
-    return (bits - STRANGER_BITS_PER_BASE * bases[:, None]) * weights[:, None]
+    weights = np.log(2) * np.sqrt(_INDEPENDENT_BASES / scores.known.clip(_INDEPENDENT_BASES))
+    bar = (scores.stranger_bits - _DOUBT_BITS).clip(0)
+    return (scores.bits - bar[:, None]) * weights[:, None]
+
+
+def flaws(scores: Scores) -> np.ndarray:
+    """Return why each sequence can say nothing of its origin, or an empty string if it can."""
+    known, repeated = scores.known, scores.repeated
+    found = [known == 0, known < _MIN_BASES, repeated > _MAX_REPEATED * known]
+    return _FLAWS[np.select(found, [1, 2, 3])]
 
 
 def best_hits(
@@ -43,10 +51,8 @@ def best_hits(
 
 
 def _judge(scores: Scores, names: tuple[str, ...], top: int, all_scores: bool) -> Columns:
-    bits, known, repeated = scores
-    rows = np.arange(len(bits))
-    flaws = [known < MIN_BASES, repeated > MAX_REPEATED * known]
-    usable = ~np.logical_or.reduce(flaws)
+    bits, notes = scores.bits, flaws(scores)
+    rows, usable = np.arange(len(bits)), notes == ""
 
     # Ranks beyond the last model, and every rank of an unusable query, hold the empty name.
     labels, left = np.array([*names, ""], object), bits.copy()
@@ -59,11 +65,11 @@ def _judge(scores: Scores, names: tuple[str, ...], top: int, all_scores: bool) -
         left[rows, best] = -np.inf
     first, second, *_ = *ranked, (labels[np.full(len(bits), -1)], np.nan)
 
-    odds = evidence(bits, known)
+    odds = evidence(scores)
     stranger = np.full(len(bits), np.log(max(1 / len(names), _LEAST_STRANGER_ODDS)))
     posteriors = softmax(np.column_stack([odds, stranger]))[:, :-1].max(axis=1)
     called = usable & (odds.max(axis=1) > 0)
-    notes = np.select([known == 0, *flaws, ~called], [0, 1, 2, 3], 4)
+    notes[usable & ~called] = "no model fits"
     columns: Columns = {
         "best_model": first[0].tolist(),
         "posterior": posteriors * usable,
@@ -71,7 +77,7 @@ def _judge(scores: Scores, names: tuple[str, ...], top: int, all_scores: bool) -
         "call": np.where(called, first[0], UNKNOWN).tolist(),
         "runner_up": second[0].tolist(),
         "margin": first[1] - second[1],
-        "note": _NOTES[notes].tolist(),
+        "note": notes.tolist(),
     }
     for rank, (name, score) in enumerate(ranked[:top], 1):
         columns |= {f"model_{rank}": name.tolist(), f"bits_{rank}": score}

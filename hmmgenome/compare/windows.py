@@ -5,13 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from hmmgenome.compare.hits import MAX_REPEATED, evidence
+from hmmgenome.compare.hits import evidence, flaws
 from hmmgenome.compare.scoring import UNKNOWN, Scorer
 from hmmgenome.hmm import HMM, Precomputed
 from hmmgenome.sequence.features import Feature, feature_id
 from hmmgenome.sequence.genome import Entry
 
 _BASES_PER_SWITCH = 1_000_000
+_FLAWED_ODDS = -1
+"""Gaps and simple repeats lean to `unknown`, but only a long one breaks a stretch."""
 _MAX_SOURCES = 100
 """The models that can explain parts of one query: those with the most evidence for them."""
 
@@ -25,16 +27,15 @@ def explain_stretches(
     with a state for each model, so that one odd gene does not break a stretch.
     """
     edges = [_edges(len(query.letters), window) for query in queries]
-    bits, known, repeated = scorer(
+    scores = scorer(
         [q.letters[a:b] for q, e in zip(queries, edges, strict=True) for a, b in pairwise(e)],
         threads,
     )
-    bits[repeated > MAX_REPEATED * known] = 0
-    by_query = np.split(bits, np.cumsum([len(e) - 1 for e in edges])[:-1])
-    return [
-        _stretches(query.name, places, scores, scorer.names)
-        for query, places, scores in zip(queries, edges, by_query, strict=True)
-    ]
+    odds = evidence(scores)
+    odds[flaws(scores) != ""] = _FLAWED_ODDS
+    cuts = np.cumsum([len(e) - 1 for e in edges])[:-1]
+    parts = zip(queries, edges, np.split(scores.bits, cuts), np.split(odds, cuts), strict=True)
+    return [_stretches(query.name, places, b, o, scorer.names) for query, places, b, o in parts]
 
 
 def _edges(length: int, window: int) -> list[int]:
@@ -43,9 +44,8 @@ def _edges(length: int, window: int) -> list[int]:
 
 
 def _stretches(
-    query: str, edges: list[int], bits: np.ndarray, names: tuple[str, ...]
+    query: str, edges: list[int], bits: np.ndarray, odds: np.ndarray, names: tuple[str, ...]
 ) -> list[Feature]:
-    odds = evidence(bits, np.diff(edges))
     support = odds.clip(0).sum(axis=0)
     sources = np.argsort(-support, kind="stable")[:_MAX_SOURCES]
     odds = np.column_stack([np.zeros(len(odds)), odds[:, sources]])
