@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 
 _IN_MEMORY = 128 << 20
 _WRITE_SIZE = 1 << 18
+_LEAST_CAPITALS = 0.1
 
 
 class Entry(NamedTuple):
@@ -64,6 +65,8 @@ class Record:
     length: int
     _spool: _Spool
     _offset: int
+    soft_masked: bool
+    """Whether lower case marks repeats, which it does not in a genome that is nearly all so."""
 
     def letters(self, start: int = 0, end: int | None = None) -> bytes:
         """Return the letters from `start` to `end`, clipped to the sequence."""
@@ -80,16 +83,20 @@ class Genome:
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> "Genome":
         """An entry without a name continues the one before, so a record may arrive in pieces."""
-        spool, heads, offsets, size = _Spool(), [], [], 0
+        spool, heads, offsets, size, capitals = _Spool(), [], [], 0, 0
         for name, letters, description, circular in entries:
             if name:
                 heads.append((name, description, circular))
                 offsets.append(size)
             spool.append(letters)
             size += len(letters)
+            capitals += len(letters) * any(base in letters for base in b"ACGT")
         spool.finish()
         spans = zip(heads, pairwise([*offsets, size]), strict=True)
-        return cls(tuple(Record(*head, end - start, spool, start) for head, (start, end) in spans))
+        masked = capitals > _LEAST_CAPITALS * size
+        return cls(
+            tuple(Record(*head, end - start, spool, start, masked) for head, (start, end) in spans)
+        )
 
     @cached_property
     def length(self) -> int:
