@@ -35,6 +35,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As in files, whatever the locale.
+    sys.stderr = sys.stderr or io.StringIO()  # Python leaves None for a closed stream.
     _stop_on_signals()
     try:
         hmmgenome(prog_name="hmmgenome")
@@ -63,7 +64,7 @@ def _stop_on_signals() -> None:
 
         abandon_outputs()
         with suppress(OSError):
-            os.write(sys.stderr.fileno(), b"\nInterrupted.\n")
+            os.write(2, b"\nInterrupted.\n")
         os._exit(128 + number)
 
     signal.signal(signal.SIGINT, leave_to_listener)

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, BinaryIO, TextIO, cast
@@ -37,7 +38,11 @@ def naming(path: PathLike) -> Iterator[None]:
 
 def open_bytes(path: PathLike) -> BinaryIO:
     """Open a file, or standard input for `-`."""
-    return open(0, "rb", closefd=False) if os.fspath(path) == "-" else open(path, "rb")
+    if os.fspath(path) != "-":
+        return open(path, "rb")
+    if sys.stdin is None:
+        raise DataError("it is closed")
+    return open(0, "rb", closefd=False)
 
 
 @contextmanager

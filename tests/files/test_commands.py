@@ -33,24 +33,29 @@ def results(folder):
 
 
 @pytest.fixture(scope="module")
-def run_on(cli, messy, tmp_path_factory):
+def run_on(cli, messy, examples, tmp_path_factory):
     """Return a function that runs a command on a file, giving its messages and its folder."""
     models = tmp_path_factory.mktemp("models")
     cli("train", "genome", messy / "clean.fa", "-o", models / "genome.model")
-    cli("train", "cpg", messy / "clean.fa", "-o", models / "cpg")
+    own = ["--model", examples.parent / "gc_content.yaml"]
 
     def run(command, path, code=0):
         folder = tmp_path_factory.mktemp("out")
         options = {
             "compare": ["--models", models, "-o", folder / "hits.tsv"],
-            "train genome": ["-o", folder / "genome.model"],
-        }.get(command, ["-o", folder])
+            "train custom": [*own, "--iterations", 2, "-o", folder / "custom.model"],
+            "decode": [*own, "-o", folder / "runs.gff3"],
+            "align": [*own, "--path", "at_rich gc_rich", "-o", folder / "runs.gff3"],
+        }.get(command, ["-o", folder / "one.model" if "train" in command else folder])
         return cli(*command.split(), path, *options, code=code).stderr, folder
 
     return run
 
 
-every_reader = pytest.mark.parametrize("command", ["cpg", "genes", "train genome", "compare"])
+every_reader = pytest.mark.parametrize(
+    "command",
+    ["cpg", "genes", "compare", "decode", "align", "train cpg", "train genome", "train custom"],
+)
 
 
 @every_reader
@@ -82,6 +87,8 @@ def test_odd_but_valid_files_are_annotated(run_on, messy, cli, validate_gff3, na
     assert ("\tCDS\t" in (genes / "all.gff3").read_text()) == (name != "alln.fa")
     assert ("Warning" in messages and "every base is N" in messages) == (name == "alln.fa")
     assert (run_on("compare", messy / name)[1] / "hits.tsv").read_text().count("\n") > 1
+    for command in "decode", "align":
+        validate_gff3(run_on(command, messy / name)[1] / "runs.gff3")
 
 
 def test_standard_input_may_be_compressed(cli, cli_process, messy, tmp_path):

@@ -145,6 +145,14 @@ def test_a_closed_pipe_is_no_crash(tmp_path, cli_process, stream):
     os.close(writer)
 
 
+def test_closed_streams_neither_hang_nor_crash(tmp_path, cli_process, messy):
+    output = ["-o", tmp_path / "genome.fa"]
+    result = cli_process("index", "-", *output, code=1, preexec_fn=lambda: os.close(0), timeout=60)
+    assert "standard input: it is closed" in result.stderr
+    cli_process("index", messy / "clean.fa", *output, preexec_fn=lambda: os.close(2))
+    assert (tmp_path / "genome.fa.fai").exists()
+
+
 @pytest.mark.parametrize(
     ("name", "words"),
     [
