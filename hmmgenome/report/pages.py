@@ -13,7 +13,7 @@ import jinja2
 
 from hmmgenome import __version__
 from hmmgenome.core.archive import Data
-from hmmgenome.report import plots
+from hmmgenome.report.plots import all_plots
 from hmmgenome.report.results import ANNOTATION, SEQUENCE, Finding, Results
 from hmmgenome.report.summary import Summary
 
@@ -46,13 +46,7 @@ def genome_page(results: Results, overview: Data, served: bool = False) -> str:
         scripts=[_igv(), _own("genome.js")] if sources else [_own("genome.js")],
         overview=overview,
         decisions=results.decisions,
-        plots={
-            "Lengths and confidence": list(plots.finding_plots(results)),
-            "What the models learned": [
-                *plots.signal_plots(results),
-                *plots.training_plots(results),
-            ],
-        },
+        plots=all_plots(results),
         finding_count=len(results.findings),
         files=sorted(path.name for path in results.folder.iterdir() if path.name in _FILES),
         descriptions=_FILES,

@@ -44,7 +44,11 @@ class Plot:
     step: str = "genes"
 
 
-def finding_plots(results: Results) -> Iterator[Plot]:
+def all_plots(results: Results) -> list[Plot]:
+    return [*_finding_plots(results), *_signal_plots(results), *_training_plots(results)]
+
+
+def _finding_plots(results: Results) -> Iterator[Plot]:
     genes, islands = results.genes, results.islands
     introns = [length for gene in genes for length in gene.intron_lengths if length > 0]
     for title, noun, step, lengths in [
@@ -66,12 +70,12 @@ def finding_plots(results: Results) -> Iterator[Plot]:
             yield posterior_histogram(title, noun, step, posteriors)
 
 
-def signal_plots(results: Results) -> Iterator[Plot]:
+def _signal_plots(results: Results) -> Iterator[Plot]:
     for name, signal in results.decisions.get("genes", {}).get("signals", {}).items():
         yield logo(name.replace("_", " ").capitalize(), signal["offset"], signal["frequencies"])
 
 
-def training_plots(results: Results) -> Iterator[Plot]:
+def _training_plots(results: Results) -> Iterator[Plot]:
     for step, title in [("genes", "Training the gene model"), ("cpg", "Training the island model")]:
         training = results.decisions.get(step, {}).get("training") or {}
         if len(training.get("history", ())) > 1:
@@ -120,7 +124,7 @@ def logo(title: str, offset: int, frequencies: Sequence[Sequence[float]]) -> Plo
 
 def training_curve(title: str, step: str, history: Sequence[float], stop_reason: str) -> Plot:
     gains = np.array(history) - history[0]
-    low, high = gains.min(), max(gains.max(), gains.min() + 1)
+    low, high = gains.min(), gains.max() if gains.any() else 1
     points = [(i / (len(gains) - 1), (gain - low) / (high - low)) for i, gain in enumerate(gains)]
     note = f"{len(gains)} iterations{', converged' if stop_reason == 'converged' else ''}"
     x_ticks, y_ticks = _ticks(1, len(gains), whole=True), _ticks(low, high)

@@ -28,7 +28,7 @@ rule merge_annotation:
     log:
         log_of("merge"),
     resources:
-        mem_mb=scaled(500, 1),
+        mem_mb=scaled(500, 2),
         runtime=scaled(5, 0.005),
     conda:
         ENVIRONMENT
@@ -54,7 +54,7 @@ rule report_genome:
     log:
         log_of("report"),
     resources:
-        mem_mb=scaled(500, 1),
+        mem_mb=scaled(500, 2),
         runtime=scaled(5, 0.005),
     conda:
         ENVIRONMENT

@@ -7,7 +7,6 @@ const FIRST_VIEW = overview.kind === "prokaryote" ? 20_000 : 200_000;
 const WIDEST_VIEW = 10_000_000; // Of a served genome: wider would read too much at each move.
 const GC_WINDOWS = 800;
 const LEAST_GC_WINDOW = 50;
-const GC_RANGE = 40; // Percentage points on either side of the genome's own GC content.
 
 // The genome browser
 
@@ -115,7 +114,6 @@ async function startBrowser() {
     tracks: await annotationTracks(),
   });
   browser.on("trackclick", popupText);
-  const typical = 10 * Math.round((overview.gc_percent ?? 50) / 10);
   await browser.loadTrack({
     type: "wig",
     name: "GC %",
@@ -123,8 +121,8 @@ async function startBrowser() {
     expandQuery: false,
     disableCache: true,
     visibilityWindow: WIDEST_VIEW,
-    min: Math.max(0, typical - GC_RANGE),
-    max: Math.min(100, typical + GC_RANGE),
+    min: 0,
+    max: 100,
     color: "#aab6c3",
     height: 60,
     order: browser.trackViews.length,
