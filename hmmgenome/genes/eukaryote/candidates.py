@@ -1,0 +1,147 @@
+"""The lattice of one stretch of DNA: its candidate sites on both strands, with their scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgenome.genes.eukaryote import anatomy as a
+from hmmgenome.genes.eukaryote import grammar as g
+from hmmgenome.genes.eukaryote import kernels
+from hmmgenome.genes.eukaryote.kernels import (
+    INLET,
+    INLET_REGION,
+    OUTLET,
+    OUTLET_REGION,
+    POSITION,
+    TYPE,
+    Floats,
+    Integers,
+)
+from hmmgenome.genes.eukaryote.scoring import Scorer
+from hmmgenome.genes.eukaryote.spans import flags
+from hmmgenome.genes.eukaryote.strands import Strand, Strands
+from hmmgenome.lattice import TERMINAL, Sites
+
+_HINTED_BASE = 0.1  # nats for each coding base under a hint
+# By channel: how far an open segment is taken to run on past the sequence's end, and its log odds
+# against ending between genes.
+_OVERHANG = np.array([0, 0, 0, 30, 120])
+_OPEN_END = np.array([-3.0, -3.0, -3.0, -4.0, 0.0])
+_OPEN_SEGMENT = [a.INTERNAL, a.INTERNAL, a.INTERNAL, a.SPLICED, a.TANDEM]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Each strand's own table of sites, and the lattice in which they are merged.
+
+    Lattice site i is number `order[i]` among the forward sites followed by the mirrored ones.
+    """
+
+    sites: tuple[Integers, Integers]
+    lattice: Sites
+    order: NDArray[np.intp]
+
+    def by_strand(self, values: Floats) -> tuple[Floats, Floats]:
+        """Deal one value per lattice site back to the two strands, each in its own order."""
+        dealt = np.empty_like(values)
+        dealt[self.order] = values
+        split = self.sites[0].shape[1]
+        return dealt[:split], dealt[: split - 1 : -1].copy()
+
+
+def find_candidates(strands: Strands, scorer: Scorer) -> Candidates:
+    (forward, forward_scores), (reverse, reverse_scores) = (
+        _strand_sites(strand, scorer) for strand in strands
+    )
+    back, count = reverse[:, ::-1], scorer.kinds.count
+    twins = np.array([*range(count, 2 * count), TERMINAL], np.int32)
+    positions = np.append(forward[POSITION], len(strands[0]) - back[POSITION]).astype(np.int64)
+    order = np.argsort(positions, kind="stable")
+
+    def merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.append(first, second).take(order)
+
+    positions = positions.take(order)
+    lattice = Sites.of(
+        positions,
+        positions,
+        merged(forward_scores, reverse_scores[::-1]),
+        merged(forward[INLET], twins.take(back[OUTLET])),
+        merged(forward[OUTLET], twins.take(back[INLET])),
+        merged(forward[INLET_REGION], -back[OUTLET_REGION]),
+        merged(forward[OUTLET_REGION], -back[INLET_REGION]),
+    )
+    return Candidates((forward, reverse), lattice, order)
+
+
+def _strand_sites(strand: Strand, scorer: Scorer) -> tuple[Integers, Floats]:
+    """Return one strand's sites in order, scored by their signals and the content between them."""
+    found = [_plausible(strand, scorer, signal) for signal in range(len(a.SIGNALS))]
+    found.append((strand.barriers, np.zeros(len(strand.barriers))))
+    types = np.repeat(np.arange(len(found), dtype=np.int32), [len(some) for some, _ in found])
+    positions, signal_scores = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(positions, kind="stable")
+    signals = positions.take(order), types.take(order), signal_scores.take(order)
+
+    kinds, barriers = scorer.kinds, np.zeros((2, 3), np.int32)
+    inner, inner_scores = np.empty((6, 3 * len(order)), np.int32), np.empty(3 * len(order))
+    tables = kinds.after_donor, kinds.before_acceptor, scorer.phases
+    count = kernels.frame_sites(strand.words, *signals, *tables, barriers, inner, inner_scores)
+
+    (head, head_scores), (tail, tail_scores) = _open_ends(len(strand), scorer, barriers[0])
+    sites = np.hstack([head, inner[:, :count], tail])
+    scores = np.concatenate([head_scores, inner_scores[:count], tail_scores])
+    kernels.score_content(
+        strand.contexts, sites, kinds.channel, scorer.content, np.zeros(a.CHANNELS), scores
+    )
+    if len(strand.evidence.coding):
+        hinted = np.append(0, flags(strand.evidence.coding, len(strand)).cumsum())
+        closes, opens = kinds.channel[sites[[INLET, OUTLET]]] < a.INTRON
+        scores += _HINTED_BASE * hinted[sites[POSITION]] * (closes.astype(int) - opens)
+    return sites, scores
+
+
+def _plausible(strand: Strand, scorer: Scorer, signal: int) -> tuple[Integers, Floats]:
+    """Score one kind of signal, and return the sites that are good enough or that a hint names."""
+    positions, evidence, weights = strand.motifs[signal], strand.evidence, scorer.weights
+    named = evidence.positions[signal].astype(np.int32)
+    hinted = np.searchsorted(positions, named)
+    real = hinted < np.searchsorted(positions, named, "right")  # it has the signal's bases
+    hinted, bonuses = hinted[real], evidence.bonuses[signal][real]
+    if evidence.exclusive and signal != a.STOP:
+        positions, hinted = positions[hinted], np.arange(len(hinted))
+    scores = np.zeros(len(positions))
+    if signal == a.ACCEPTOR:
+        kernels.score_branch(strand.words, positions, *scorer.branch, scores)
+        scores *= weights.branch
+    starts = positions - a.SIGNALS[signal].before
+    kernels.score_signal(strand.words, starts, scorer.signals[signal], scores)
+    least = (weights.least_acceptor, weights.least_start, weights.least_donor, -np.inf)[signal]
+    keep = scores > (np.inf if evidence.exclusive else least)
+    keep[hinted] = True
+    scores[hinted] += bonuses
+    if signal == a.STOP:  # every stop codon bars its frame, even where no gene may end
+        return positions, np.where(keep, scores, -np.inf)
+    return positions[keep], scores[keep]
+
+
+def _open_ends(
+    length: int, scorer: Scorer, last_regions: Integers
+) -> list[tuple[Integers, Floats]]:
+    """Return the sources and the sinks: a sequence may begin and end anywhere in a gene."""
+    kinds = scorer.kinds
+    after_donors, before_acceptors = (
+        sorted(set(side)) for side in zip(*kinds.introns, strict=True)
+    )
+    sources = [g.AFTER_GENE, *after_donors, *range(g.AFTER_ACCEPTOR, g.AFTER_ACCEPTOR + 3)]
+    sinks = [*range(g.BEFORE_DONOR, g.BEFORE_DONOR + 3), *before_acceptors, g.BEFORE_GENE]
+    # An open segment may have any length from what is seen upwards, not just the one.
+    scores = np.log(scorer.mean_lengths[_OPEN_SEGMENT]) + _OPEN_END
+    head, tail = np.zeros((6, len(sources)), np.int32), np.zeros((6, len(sinks)), np.int32)
+    head[TYPE], head[INLET], head[OUTLET] = a.EDGE, TERMINAL, sources
+    tail[TYPE], tail[INLET], tail[OUTLET] = a.EDGE, sinks, TERMINAL
+    head[POSITION] = a.MARGIN - _OVERHANG[kinds.channel[sources]]
+    tail[POSITION] = length - a.MARGIN + _OVERHANG[kinds.channel[sinks]]
+    tail[INLET_REGION, :3] = last_regions
+    return [(head, scores[kinds.channel[sources]]), (tail, scores[kinds.channel[sinks]])]

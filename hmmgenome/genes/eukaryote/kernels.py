@@ -1,0 +1,255 @@
+"""The loops along one strand: find signals, turn them into sites, score and count content."""
+
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmgenome.core.jit import inline, kernel
+from hmmgenome.genes.eukaryote.anatomy import (
+    ACCEPTOR,
+    BRANCH_REACH,
+    BRANCH_WIDTH,
+    CONTENT_WORDS,
+    DONOR,
+    GAP,
+    INTERGENIC,
+    INTRON,
+    MARGIN,
+    SIGNAL_WORDS,
+    START,
+    STOP,
+)
+from hmmgenome.genes.eukaryote.grammar import (
+    AFTER_ACCEPTOR,
+    AFTER_GENE,
+    AFTER_START,
+    BEFORE_DONOR,
+    BEFORE_GENE,
+    BEFORE_STOP,
+)
+
+Bytes = NDArray[np.uint8]
+Words = NDArray[np.uint16]
+Integers = NDArray[np.int32]
+Singles = NDArray[np.float32]
+Floats = NDArray[np.float64]
+
+POSITION, TYPE, INLET, OUTLET, INLET_REGION, OUTLET_REGION = range(6)
+"""The rows of a table of sites."""
+
+_BRANCH_MASK = 4**BRANCH_WIDTH - 1
+UNLIKELY = 1e-3
+"""A posterior too small to be worth counting."""
+
+
+@kernel
+def read_words(codes: Bytes, settings: Bytes, words: Words, contexts: Words) -> None:
+    """Give each base the word that ends with it, and its row in the content tables.
+
+    In words, an arbitrary base stands in for an ambiguous one, whose own row is 0.
+    """
+    word = 0
+    for i in range(len(codes)):
+        known = codes[i] < 4
+        word = (word << 2 | (codes[i] if known else (i * 2654435761 >> 16) & 3)) & 0xFFFF
+        words[i] = word
+        contexts[i] = 1 + settings[i] * CONTENT_WORDS + word % CONTENT_WORDS if known else 0
+
+
+@kernel
+def find_motif(
+    usable: NDArray[np.bool_], words: Words, motif: Bytes, shift: int, found: Integers
+) -> int:
+    """List the positions p where `motif` marks three usable bases from p + shift."""
+    count = 0
+    for p in range(MARGIN, len(words) - MARGIN + 1):
+        i = np.uint64(p + shift)
+        one, two = np.uint64(1), np.uint64(2)
+        found[count] = p
+        count += motif[words[i + two] & 63] & usable[i] & usable[i + one] & usable[i + two]
+    return count
+
+
+@kernel
+def score_signal(words: Words, starts: Integers, table: Singles, scores: Floats) -> None:
+    """Add the log-odds of the window that begins at each of `starts`."""
+    for k in range(len(starts)):
+        window, total = words[starts[k] :], np.float32(0)
+        for column in range(len(table)):
+            total += table[column, window[column] & (SIGNAL_WORDS - 1)]
+        scores[k] += total
+
+
+@kernel
+def count_signal(words: Words, starts: Integers, weights: Floats, counts: Floats) -> None:
+    for k in range(len(starts)):
+        for column in range(len(counts)):
+            counts[column, words[starts[k] + column] & (SIGNAL_WORDS - 1)] += weights[k]
+
+
+@inline
+def _branch_odds(window: Words, motif: Singles, places: Singles) -> float:
+    """Sum over where the branch point is; the last of `places` is that there is none."""
+    total = places[BRANCH_REACH]
+    for place in range(BRANCH_REACH):
+        total += places[place] * motif[window[place] & _BRANCH_MASK]
+    return total
+
+
+@kernel
+def score_branch(
+    words: Words, acceptors: Integers, motif: Singles, places: Singles, scores: Floats
+) -> None:
+    for k in range(len(acceptors)):
+        scores[k] = log(_branch_odds(words[acceptors[k] - 2 - BRANCH_REACH :], motif, places))
+
+
+@kernel
+def count_branch(
+    words: Words,
+    acceptors: Integers,
+    weights: Floats,
+    motif: Singles,
+    places: Singles,
+    motif_counts: Floats,
+    place_counts: Floats,
+) -> None:
+    for k in range(len(acceptors)):
+        window = words[acceptors[k] - 2 - BRANCH_REACH :]
+        scale = weights[k] / _branch_odds(window, motif, places)
+        place_counts[BRANCH_REACH] += scale * places[BRANCH_REACH]
+        for place in range(BRANCH_REACH):
+            word = window[place] & _BRANCH_MASK
+            share = scale * places[place] * motif[word]
+            place_counts[place] += share
+            if share > UNLIKELY * weights[k]:
+                for column in range(BRANCH_WIDTH):
+                    motif_counts[column, word >> 2 * (BRANCH_WIDTH - 1 - column) & 3] += share
+
+
+@kernel
+def frame_sites(
+    words: Words,
+    positions: Integers,
+    types: Integers,
+    scores: Floats,
+    after_donor: Integers,
+    before_acceptor: Integers,
+    phase_scores: Floats,
+    barriers: Integers,
+    sites: Integers,
+    site_scores: Floats,
+) -> int:
+    """Turn signals into sites, one per reading frame that can use them; return their number.
+
+    An exon's region is the position of the last stop codon or assembly gap in its frame:
+    `barriers[0, frame]`, with the one before it in `barriers[1, frame]`.
+    """
+    count = 0
+    opened = (0, 0, 0)  # by frame, where an exon could last begin
+    for k in range(len(positions)):
+        p, kind = positions[k], types[k]
+        for frame in range(3):
+            phase, region, score = (p - frame) % 3, barriers[0, frame], scores[k]
+            if phase and (kind == START or kind == STOP):  # noqa: SIM109
+                continue
+            if kind == STOP or kind == GAP:  # noqa: SIM109
+                barriers[0, frame], barriers[1, frame] = p, region
+            if kind == GAP or score == -np.inf:
+                continue
+            if kind == DONOR and region + 3 > p:
+                region = barriers[1, frame]  # the intron breaks that stop codon
+            if kind == START or kind == ACCEPTOR:  # noqa: SIM109
+                opened = (
+                    p if frame == 0 else opened[0],
+                    p if frame == 1 else opened[1],
+                    p if frame == 2 else opened[2],
+                )
+                inlet, outlet = BEFORE_GENE, AFTER_START + frame
+                if kind == ACCEPTOR:
+                    inlet = before_acceptor[phase, words[p + 1] & 15]
+                    outlet = AFTER_ACCEPTOR + frame
+                sites[INLET_REGION, count], sites[OUTLET_REGION, count] = 0, region
+            elif region and opened[frame] <= region:
+                continue
+            else:
+                inlet, outlet = BEFORE_STOP + frame, AFTER_GENE
+                if kind == DONOR:
+                    inlet, outlet = BEFORE_DONOR + frame, after_donor[phase, words[p - 1] & 15]
+                    score += phase_scores[phase]
+                sites[INLET_REGION, count], sites[OUTLET_REGION, count] = region, 0
+            sites[POSITION, count], sites[TYPE, count] = p, kind
+            sites[INLET, count], sites[OUTLET, count] = inlet, outlet
+            site_scores[count] = score
+            count += 1
+    return count
+
+
+@kernel
+def score_content(
+    contexts: Words,
+    sites: Integers,
+    channel: Integers,
+    table: Singles,
+    sums: Floats,
+    scores: Floats,
+) -> None:
+    """Give each site the prefix sum of the channel that it closes, less that of the one it opens.
+
+    `table` is [row, codon position or intron], and `sums` is scratch space for each channel.
+    """
+    first = second = third = intron = 0.0  # by the codon position of the next base
+    done = 0
+    for k in range(len(scores)):
+        stretch = contexts[done : sites[POSITION, k]]
+        for i in range(len(stretch)):
+            row = stretch[i]
+            first, second, third = (
+                third + table[row, 2],
+                first + table[row, 0],
+                second + table[row, 1],
+            )
+            intron += table[row, INTRON]
+        done += len(stretch)
+        sums[done % 3], sums[(done + 2) % 3], sums[(done + 1) % 3] = first, second, third
+        sums[INTRON] = intron
+        scores[k] += sums[channel[sites[INLET, k]]] - sums[channel[sites[OUTLET, k]]]
+
+
+@kernel
+def count_content(
+    contexts: Words,
+    sites: Integers,
+    channel: Integers,
+    weights: Floats,
+    inside: Floats,
+    genic: Singles,
+    counts: Floats,
+) -> None:
+    """Count words by codon position and in introns, and note how surely each base is in a gene.
+
+    `inside` is scratch space for the posterior of each channel at the current base.
+    """
+    for k in range(len(weights) - 1):
+        inside[channel[sites[INLET, k]]] -= weights[k]
+        inside[channel[sites[OUTLET, k]]] += weights[k]
+        start, intron = sites[POSITION, k], inside[INTRON]
+        first, second, third = inside[start % 3], inside[(start + 2) % 3], inside[(start + 1) % 3]
+        total = first + second + third + intron
+        if total > UNLIKELY:
+            for i in range(max(start, 0), min(sites[POSITION, k + 1], len(contexts))):
+                row = contexts[i]
+                counts[row, 0] += first
+                counts[row, 1] += second
+                counts[row, 2] += third
+                counts[row, INTRON] += intron
+                genic[i] = total
+                first, second, third = third, first, second
+
+
+@kernel
+def count_intergenic(contexts: Words, genic: Singles, opposite: Singles, counts: Floats) -> None:
+    last = len(contexts) - 1
+    for i in range(len(contexts)):
+        counts[contexts[i], INTERGENIC] += max(1 - genic[i] - opposite[last - i], 0)

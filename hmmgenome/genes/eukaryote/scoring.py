@@ -1,0 +1,96 @@
+"""A model's frequencies as the log-odds that the lattice adds up."""
+
+from functools import reduce
+
+import numpy as np
+
+from hmmgenome.genes.eukaryote import anatomy as a
+from hmmgenome.genes.eukaryote.estimation import conditional, mean_lengths, shortened
+from hmmgenome.genes.eukaryote.grammar import kinds, spliced_grammar
+from hmmgenome.genes.eukaryote.kernels import Floats, Singles
+from hmmgenome.genes.eukaryote.model import EukaryoteModel
+from hmmgenome.genes.eukaryote.weights import Weights
+from hmmgenome.lattice import Duration, LengthCounts
+
+# Beside a short exon a window reaches into DNA of another kind, where a word that the exon forbids
+# is no surprise and must not count as evidence.
+_LEAST_EXPECTED = 0.05
+
+
+class Scorer:
+    """Content is scored against intergenic DNA, and a signal against the content it lies in."""
+
+    def __init__(self, model: EukaryoteModel, weights: Weights) -> None:
+        self.model, self.weights, self.kinds = model, weights, kinds(model.table)
+        frequencies = model.frequencies
+        trimers = shortened(frequencies["content"].mean(0), a.SIGNAL_WORDS)
+        self.content = _content_table(frequencies["content"], weights)
+        self.signals = [
+            _signal_table(frequencies[signal.name], trimers, index, weights)
+            for index, signal in enumerate(a.SIGNALS)
+        ]
+        self.branch = (
+            _branch_odds(frequencies["branch_motif"], trimers[a.INTRON]),
+            frequencies["branch_place"].astype(np.float32),
+        )
+        self.phases = np.log(3 * frequencies["phases"])
+        self.mean_lengths = mean_lengths(frequencies)
+        lengths = [(part.shortest, frequencies[part.name]) for part in a.SEGMENTS]
+        durations = [
+            Duration.from_counts(shortest, LengthCounts(shares[:-2], *shares[-2:]))
+            for shortest, shares in lengths
+        ]
+        choices = _choices(frequencies["segments"], weights)
+        self.grammar = spliced_grammar(model.table, durations, choices.tolist())
+
+
+def _choices(uses: Floats, weights: Weights) -> Floats:
+    """Return the log weight of choosing each segment from among its alternatives."""
+    chances = np.ones(len(uses))
+    for alternatives in ([a.SINGLE, a.INITIAL], [a.INTERNAL, a.FINAL]):
+        chances[alternatives] = uses[alternatives] / uses[alternatives].sum()
+    chances[a.SINGLE] *= 3  # a whole gene has only every third length open to it,
+    chances[a.FINAL] *= 3  # as has an exon that completes one
+    chances[a.TANDEM] = uses[a.TANDEM] / uses[a.TANDEM :].sum()
+    chances[[a.CONVERGENT, a.DIVERGENT]] = uses[a.CONVERGENT :].sum() / uses[a.TANDEM :].sum()
+    choices = np.log(chances)
+    choices[a.SPLICED] += weights.per_intron
+    choices[a.TANDEM :] += weights.per_gene
+    return choices
+
+
+def _content_table(content: Floats, weights: Weights) -> Singles:
+    """Return [row, channel]. Row 0 is for ambiguous bases; the rest go by zone, mask and word."""
+    logs = np.log(conditional(content))
+    odds = (logs[:, : a.INTERGENIC] - logs[:, a.INTERGENIC, None]).transpose(0, 2, 1)
+    coding = np.arange(a.INTERGENIC) < a.INTRON
+    plain = np.where(coding, odds * weights.coding + weights.per_coding_base, odds * weights.intron)
+    rows = np.stack([plain, plain + coding * weights.per_masked_base], 1).reshape(-1, len(coding))
+    return np.pad(rows, ((1, 0), (0, 0))).astype(np.float32, order="C")
+
+
+def _signal_table(frequencies: Floats, trimers: Floats, index: int, weights: Weights) -> Singles:
+    signal = a.SIGNALS[index]
+    column = np.arange(signal.width) - signal.before
+    in_exon = (column >= 0) == (index in (a.START, a.ACCEPTOR))
+    if index in (a.START, a.STOP):
+        around = np.where(in_exon[:, None], trimers[column % 3], trimers[a.INTERGENIC])
+    else:
+        around = np.where(in_exon[:, None], trimers[: a.INTRON].mean(0), trimers[a.INTRON])
+    core, flank = (
+        (weights.splice, weights.acceptor_flank),
+        (weights.start, weights.start_flank),
+        (weights.splice, weights.donor_flank),
+        (1.0, weights.stop_flank),
+    )[index]
+    trust = np.where((signal.core[0] <= column) & (column < signal.core[1]), core, flank)
+    odds = conditional(frequencies) / conditional(around).clip(_LEAST_EXPECTED)
+    return (trust[:, None] * np.log(odds)).astype(np.float32)
+
+
+def _branch_odds(motif: Floats, intron: Floats) -> Singles:
+    """Return the odds of each word under the motif, against an order-2 chain of intron DNA."""
+    background, step = intron, conditional(intron)
+    while len(background) < 4**a.BRANCH_WIDTH:
+        background = np.repeat(background, 4) * np.tile(step, len(background) // 16)
+    return (reduce(np.multiply.outer, motif).ravel() / background).astype(np.float32)
