@@ -1,4 +1,4 @@
-"""The three classic problems, for a patient who is healthy or has a fever and says how they feel."""
+"""The three classic problems, for a patient who is healthy or has a fever."""
 
 import math
 

@@ -1,23 +1,27 @@
 """The boundaries of a known order of labels in DNA."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 
 import numpy as np
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.threads import ordered_map
 from hmmgenome.custom.decoding import label_feature
-from hmmgenome.hmm import Network, Reading
+from hmmgenome.hmm import Network, Reading, Runs
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Record
 
 
 class Aligner:
-    """Aligns records to one pattern. `types` gives some labels their own GFF3 type."""
+    """Aligns records to one pattern. `types` gives some labels their own GFF3 type.
+
+    A feature's score is its label's mean posterior under the model alone, without the pattern.
+    """
 
     def __init__(self, reading: Reading, pattern: str, types: Mapping[str, str]) -> None:
-        self._network, self._observe = Network(reading.hmm, pattern), reading.observe
-        self._types = types
+        self._hmm, self._observe = reading
+        self._network, self._types = Network(self._hmm, pattern), types
 
     def __call__(
         self, records: Iterable[Record], threads: int | None = None
@@ -27,17 +31,20 @@ class Aligner:
     def _features(self, record: Record) -> list[Feature]:
         observations, edges = self._observe(record.letters())
         try:
-            segments = self._network.align(observations, posteriors=True, threads=1).segments
-            cuts = np.array([0, *(segment.end for segment in segments)])
+            alignment = self._network.align(observations)
+            runs = Runs.of(self._hmm.label_numbers[alignment.states])
+            cuts = np.append(0, runs.ends)
             cuts = cuts if edges is None else _kept_apart(edges[cuts])
         except DataError as error:
             raise DataError(f"sequence {record.name!r}: {error}") from None
+        scores = self._hmm.mean_posteriors([observations], runs, threads=1).tolist()
+        rows = zip(alignment.segments, pairwise(cuts.tolist()), scores, strict=True)
         return [
             label_feature(
-                record.name, f"segment{rank}", label, int(cuts[rank - 1]), int(cuts[rank]),
-                probability, self._types, {"branch": branch} if branch else {},
+                record.name, f"segment{rank}", label, *span, score,
+                self._types, {"branch": branch} if branch else {},
             )
-            for rank, (label, _, _, branch, probability) in enumerate(segments, 1)
+            for rank, ((label, _, _, branch), span, score) in enumerate(rows, 1)
         ]  # fmt: skip
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.threads import ordered_map
 from hmmgenome.custom.model import DEFAULT_TYPE, CustomModel, symbols
-from hmmgenome.hmm import ImpossibleSequence, Runs, Sequences
+from hmmgenome.hmm import ImpossibleSequence, Path, Runs, Sequences
 from hmmgenome.sequence.alphabet import assembly_gaps
 from hmmgenome.sequence.features import Feature, feature_id
 from hmmgenome.sequence.genome import Record
@@ -76,9 +76,14 @@ def _labelled(model: CustomModel, group: list[Record], method: Method) -> Iterat
     if method == "posterior":
         labels = model.hmm.posterior_decode_all(sequences, threads=1).values
     else:
-        paths = model.hmm.viterbi_all(sequences, threads=1)
-        labels = model.hmm.label_numbers[Sequences.of([path.states for path in paths]).values]
+        labels = _labels_along(model, model.hmm.viterbi_all(sequences, threads=1))
     return _features(model, group, sequences, gaps, labels, "", {})
+
+
+def _labels_along(model: CustomModel, paths: list[Path]) -> np.ndarray:
+    labels = model.hmm.label_numbers
+    states = Sequences.of([path.states for path in paths]).values
+    return labels.astype(np.min_scalar_type(labels.max()))[states]
 
 
 def _ranked(model: CustomModel, record: Record, count: int) -> Iterator[Feature]:
@@ -89,9 +94,12 @@ def _ranked(model: CustomModel, record: Record, count: int) -> Iterator[Feature]
         raise
     except DataError as error:
         raise DataError(f"{record.name}: {error}") from None
-    for rank, (states, log_probability) in enumerate(paths, 1):
-        about = {"path": rank, "log_probability": f"{log_probability:.4f}"}
-        labels = model.hmm.label_numbers[states]
+    for rank, path in enumerate(paths, 1):
+        about: dict[str, str | int] = {
+            "path": rank,
+            "log_probability": f"{path.log_probability:.4f}",
+        }
+        labels = _labels_along(model, [path])
         yield from next(_features(model, [record], sequences, gaps, labels, f"path{rank}_", about))
 
 

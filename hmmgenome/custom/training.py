@@ -22,6 +22,7 @@ from hmmgenome.sequence.sampling import Window, spread_sample
 logger = logging.getLogger(__name__)
 
 SAMPLE_BASES = 20_000_000
+ADAPTATION_STRENGTH = 30.0
 _WINDOW = 100_000
 _TOLERANCE_PER_BASE = 1e-6
 
@@ -36,7 +37,7 @@ def train(
     annotation: Sequence[Feature] | None = None,
     elsewhere: str | None = None,
     strength: float = 0,
-    iterations: int = 50,
+    iterations: int = 100,
     method: Literal["baum-welch", "viterbi"] = "baum-welch",
     threads: int | None = None,
 ) -> tuple[CustomModel, Data]:

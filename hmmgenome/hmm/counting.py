@@ -73,14 +73,13 @@ class Counter:
             states = path[start : start + graph.block_length + 1].astype(np.int64)
             joins = batch.bounds[1:-1] - batch.start - 1  # From one sequence to the next.
             steps = np.delete(states[:-1] * graph.states + states[1:], joins)
-            used = np.bincount(steps, minlength=graph.states**2).reshape(graph.states, -1)
-            counts = used[graph.sources, graph.targets]
-            if counts.sum() < len(steps):
-                used[graph.sources, graph.targets] = 0
-                source, target = np.argwhere(used)[0]
+            edges = graph.edge_numbers.take(steps)
+            if edges.min(initial=0) < 0:
+                source, target = divmod(steps[edges.argmin()], graph.states)
                 raise DataError(
                     f"the labels go from state {source} to state {target}, which the model forbids"
                 )
+            counts = np.bincount(edges, minlength=len(graph.weights))
             states = states[: graph.block_length]
             posteriors = np.zeros((len(states), graph.states))
             posteriors[np.arange(len(states)), states] = 1

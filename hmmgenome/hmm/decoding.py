@@ -1,5 +1,6 @@
 """The most probable paths, and how sure their runs are."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from hmmgenome.hmm.sequences import Sequences
 STATE = np.int16
 MAX_PATHS = 10_000
 MAX_LIST_CELLS = 1 << 28
-_LOOKAHEAD_SHARE = 16
+_LOOKAHEAD_SHARE = 32
 
 
 class Runs(NamedTuple):
@@ -55,7 +56,7 @@ def decode(graph: Graph, evidence: Evidence, batch: Batch, path: np.ndarray) -> 
     traced back from the best state there. That guess nearly always meets the true path; the blocks
     where it did not are decoded again, from last to first.
     """
-    stride = graph.block_length - graph.block_length // _LOOKAHEAD_SHARE
+    stride = graph.block_length - math.ceil(graph.block_length / _LOOKAHEAD_SHARE)
     marked, best = aligned(graph.width), aligned(2 * graph.width)
     pointers = np.empty(min(graph.block_length, len(path)) * graph.width, STATE)
     scores = np.empty(len(batch.numbers))
@@ -65,7 +66,8 @@ def decode(graph: Graph, evidence: Evidence, batch: Batch, path: np.ndarray) -> 
         tiles, bounds = graph.incoming, batch.within(batch.start + start, batch.start + end)
         return paths.viterbi(
             tiles.limits, tiles.others, tiles.log_weights, table.relative, table.shifts, rows,
-            bounds, entry, final, stride, marked, best, pointers, path[start:end], scores,
+            bounds, entry, final, stride, marked, best, pointers, pointers.view(np.int64),
+            path[start:end], scores,
         )  # fmt: skip
 
     start, entry, offset = 0, graph.pad(graph.log_start), 0.0

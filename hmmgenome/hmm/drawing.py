@@ -38,7 +38,7 @@ def draw(model: HMM, notes: Sequence[str] | None = None) -> "graphviz.Digraph":
             fillcolor=str(label_number % _COLOURS + 1),
             peripheries="2" if name in final else "1",
         )
-    for state in np.flatnonzero(model.start):
+    for state in np.flatnonzero(model.start).tolist():
         picture.edge("start", str(state), _shown(model.start[state]), style="dashed")
     for source, target in np.argwhere(model.transitions):
         picture.edge(str(source), str(target), _shown(model.transitions[source, target]))

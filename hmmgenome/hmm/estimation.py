@@ -150,7 +150,7 @@ class _TransitionTies:
                     raise DataError(f"the transition {pair} is zero or tied twice")
                 self._group[edge] = number
         blocks: dict[tuple[tuple[int, ...], bool], list[int]] = {}
-        for state in np.flatnonzero((self._group >= 0).any(axis=1)):
+        for state in np.flatnonzero((self._group >= 0).any(axis=1)).tolist():
             tied = self._group[state] >= 0
             has_others = bool(model.transitions[state, ~tied].any())
             blocks.setdefault((tuple(sorted(self._group[state, tied])), has_others), []).append(

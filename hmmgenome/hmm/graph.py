@@ -93,6 +93,13 @@ class Graph:
         limits = np.searchsorted(self.targets, np.arange(self.states + 1))
         return Edges(limits, self.sources, np.log(self.weights))
 
+    @cached_property
+    def edge_numbers(self) -> np.ndarray:
+        """Sources x targets, with -1 where there is no edge."""
+        numbers = np.full((self.states, self.states), -1, np.int32)
+        numbers[self.sources, self.targets] = np.arange(len(self.weights))
+        return numbers
+
     def reversed(self) -> "Graph":
         """Return the graph whose forward recursion is this one's backward recursion."""
         return Graph(self.final, self.start, self.targets, self.sources, self.weights)

@@ -23,16 +23,12 @@ LEAVE = 0.1
 
 
 class Segment(NamedTuple):
-    """One label's stretch. `branch` is the innermost alternative that it lies in, as written.
-
-    `probability` is the label's mean posterior over the stretch, given the pattern, if asked for.
-    """
+    """One label's stretch. `branch` is the innermost alternative that it lies in, as written."""
 
     label: str
     start: int
     end: int
     branch: str | None
-    probability: float | None
 
 
 class Alignment(NamedTuple):
@@ -67,6 +63,7 @@ class Network:
         self._units = self._units_of(models)
         self._items, self._follow = self._nodes()
         self._labels = [self._pattern.labels[item] for item in self._items]
+        self._label_numbers = np.unique(self._labels, return_inverse=True)[1]
         units = [self._units[label] for label in self._labels]
         sizes = [len(unit.states) for unit in units]
         if sum(sizes) > MAX_NETWORK_STATES:
@@ -143,10 +140,8 @@ class Network:
                     raise DataError(f"the pattern needs over {MAX_LINKS:,} transitions")
         return [np.concatenate(column) for column in zip(*edges, strict=True)]
 
-    def align(
-        self, sequence: ArrayLike, posteriors: bool = False, threads: int | None = None
-    ) -> Alignment:
-        """Find the most probable boundaries. With `posteriors`, also say how sure each label is."""
+    def align(self, sequence: ArrayLike) -> Alignment:
+        """Find the most probable boundaries."""
         evidence = Evidence.of(self.emissions, [sequence])
         try:
             if not len(evidence.encoded) and not self._pattern.optional:
@@ -154,28 +149,18 @@ class Network:
             (path,) = decoding.viterbi(self.graph, evidence, threads=1)
         except ImpossibleSequence:
             raise DataError(self._why_not(len(evidence.encoded))) from None
-        label_of = np.unique(self._labels, return_inverse=True)[1][self._node]
         steps = path.runs()
         visited = self._node[steps.values]
-        runs = Runs.of(label_of[steps.values] if self._whole else visited)
-        starts, ends, states = steps.starts[runs.starts], steps.ends[runs.ends - 1], steps.values
-        probabilities = [None] * len(starts)
-        if posteriors:
-            labelled = Runs(starts, ends, label_of[states[runs.starts]])
-            means = decoding.mean_posteriors(self.graph, evidence, label_of, labelled, threads)
-            probabilities = means.tolist()
-        nodes = visited[runs.starts]
-        branches = [self._pattern.branches[self._items[node]] for node in nodes]
-        segments = map(
-            Segment,
-            [self._labels[node] for node in nodes],
-            starts.tolist(),
-            ends.tolist(),
-            [inside[-1].text if inside else None for inside in branches],
-            probabilities,
-        )
-        own_states = np.repeat(self._state[states].astype(STATE), steps.ends - steps.starts)
-        return Alignment(tuple(segments), self._won(visited), own_states, path.log_probability)
+        # Within one model, nothing marks where a label ends if the same label follows.
+        runs = Runs.of(self._label_numbers[visited] if self._whole else visited)
+        starts, ends = steps.starts[runs.starts].tolist(), steps.ends[runs.ends - 1].tolist()
+        segments = []
+        for node, start, end in zip(visited[runs.starts], starts, ends, strict=True):
+            inside = self._pattern.branches[self._items[node]]
+            branch = inside[-1].text if inside else None
+            segments.append(Segment(self._labels[node], start, end, branch))
+        states = np.repeat(self._state[steps.values].astype(STATE), steps.ends - steps.starts)
+        return Alignment(tuple(segments), self._won(visited), states, path.log_probability)
 
     def _won(self, visited: np.ndarray) -> tuple[str, ...]:
         inside = [self._pattern.branches[self._items[node]] for node in Runs.of(visited).values]

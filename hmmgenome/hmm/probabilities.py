@@ -32,7 +32,7 @@ def numbers(values: ArrayLike, what: str) -> np.ndarray:
 def check_distributions(table: np.ndarray, describe: Callable[..., str]) -> None:
     """Check that the last axis holds distributions. `describe` names one from its indices."""
     sums = table.sum(axis=-1)
-    negative = (table < 0).any(axis=-1)
+    negative = np.asarray((table < 0).any(axis=-1))
     bad = negative | (np.abs(sums - 1) > _SUM_TOLERANCE)
     if bad.any():
         place = np.unravel_index(np.argmax(bad), np.shape(bad))

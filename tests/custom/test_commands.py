@@ -91,6 +91,11 @@ def test_alignment_says_which_branch_won(rows, write, validate_gff3, tmp_path):
     validate_gff3(tmp_path / "out.gff3")
 
 
+def test_a_label_that_only_the_pattern_wants_scores_low(rows, write):
+    found = rows("align", write("in.fa", f">a\n{'AT' * 500}\n"), "--path", "at_rich gc_rich")
+    assert [round(f.score, 2) for f in found] == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("pattern", "message"),
     [

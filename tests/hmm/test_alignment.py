@@ -108,15 +108,14 @@ def test_against_every_path(random, random_model, every_path, text):
 
 def test_the_winning_branches_are_named(random):
     values = random.normal(np.repeat([0, 10, 5, 0], [40_000, 10, 20, 30_000]), 0.1)
-    found = Network(STICKY, 'low (mid | "high" (low|mid)) low').align(values, posteriors=True)
-    assert [segment[:4] for segment in found.segments] == [
+    found = Network(STICKY, 'low (mid | "high" (low|mid)) low').align(values)
+    assert list(found.segments) == [
         ("low", 0, 40_000, None),
         ("high", 40_000, 40_010, '"high" (low|mid)'),
         ("mid", 40_010, 40_030, "mid"),
         ("low", 40_030, 70_030, None),
     ]
     assert found.branches == ('"high" (low|mid)', "mid")
-    assert_allclose([segment.probability for segment in found.segments], 1, atol=1e-3)
 
 
 @pytest.mark.parametrize("text", ["up+ down", "(up|down)+", "up{3} down up?"])

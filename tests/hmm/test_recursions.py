@@ -2,6 +2,7 @@
 
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -45,7 +46,7 @@ def test_against_every_path(arithmetic, random, random_model, every_path, states
         assert_allclose(np.exp(model.log_likelihood(sequence)), total)
         assert_allclose(np.exp(model.path_log_probability(sequence, paths[-1])), joint[-1])
         if total == 0:
-            for refuses in model.viterbi, model.posteriors, lambda s: model.best_paths(s, 2):
+            for refuses in model.viterbi, model.posteriors, partial(model.best_paths, k=2):
                 with pytest.raises(ImpossibleSequence):
                     refuses(sequence)
             continue

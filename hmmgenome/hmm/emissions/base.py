@@ -17,6 +17,11 @@ from hmmgenome.hmm.kernels.tables import add_rows, raise_to, shift_rows
 from hmmgenome.hmm.sequences import Sequences
 
 
+def floats(values: ArrayLike) -> np.ndarray:
+    """Return the one type of float array that the kernels are compiled for."""
+    return np.require(values, float, ["C", "W"])
+
+
 class Table:
     """Log-likelihoods, rows x states. Reuse one table across blocks where you can.
 
@@ -25,11 +30,12 @@ class Table:
     """
 
     def __init__(self, log: ArrayLike) -> None:
-        log = np.require(log, float, "CW")
-        if log.ndim != 2 or not log.max(initial=0) < np.inf:
-            raise DataError("log-likelihoods must be rows x states, and neither NaN nor +inf")
-        self.relative, self.shifts = np.empty_like(log), np.full(len(log), -np.inf)
-        shift_rows(log, self.relative, self.shifts)
+        log = floats(log)
+        if log.ndim != 2 or not log.shape[1]:
+            raise DataError(f"log-likelihoods must be rows x states, not {log.shape}")
+        self.relative, self.shifts = np.empty_like(log), np.empty(len(log))
+        if not shift_rows(log, self.relative, self.shifts):
+            raise DataError("a log-likelihood is NaN or +inf")
         self._scaled: np.ndarray | None = None
 
     @property
@@ -141,7 +147,7 @@ class Emissions(ABC):
 
 def checked_rows(rows: np.ndarray, positions: int, n_rows: int) -> np.ndarray:
     """Return row numbers as the kernels take them, which is without checking."""
-    rows = np.require(rows, np.int32, "CW")
+    rows = np.require(rows, np.int32, ["C", "W"])
     if rows.shape != (positions,) or rows.view(np.uint32).max(initial=0) >= n_rows:
         raise ValueError(f"expected one row from 0 to {n_rows - 1} for each position")
     return rows
@@ -151,7 +157,7 @@ def sum_by_row(rows: np.ndarray, posteriors: np.ndarray, n_rows: int) -> np.ndar
     """Return states x rows: each state's posterior, summed over the positions of each row."""
     states = posteriors.shape[1]
     sums = aligned_zeros(n_rows * padded(states)).reshape(n_rows, -1)
-    add_rows(checked_rows(rows, len(posteriors), n_rows), np.require(posteriors, float, "CW"), sums)
+    add_rows(checked_rows(rows, len(posteriors), n_rows), floats(posteriors), sums)
     return sums.T[:states]
 
 

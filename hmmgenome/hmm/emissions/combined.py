@@ -93,6 +93,8 @@ class Combined(Emissions):
         return sum(p.log_prior(own) for p, own in zip(self.parts, statistics[0], strict=True))
 
     def sample(self, states: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        if len(self.parts) > 1 and any(getattr(part, "order", 0) for part in self.parts):
+            raise self._lacks("be sampled where one part's context holds another's symbols")
         columns = self.columns[states]
         owners = self._bounds.searchsorted(columns, side="right") - 1
         drawn = [

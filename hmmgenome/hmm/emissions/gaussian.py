@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
-from hmmgenome.hmm.emissions.base import Emissions, Likelihoods
+from hmmgenome.hmm.emissions.base import Emissions, Likelihoods, floats
 from hmmgenome.hmm.emissions.clustering import SAMPLE_SIZE, k_means
 from hmmgenome.hmm.kernels import gaussian as kernels
 from hmmgenome.hmm.kernels.simd import LANES, aligned, aligned_zeros, padded
@@ -33,10 +33,6 @@ def _lanes(parameters: np.ndarray) -> np.ndarray:
     result = aligned_zeros(math.prod(shape)).reshape(shape)
     result[..., : len(parameters)] = np.moveaxis(parameters, 0, -1)
     return result
-
-
-def _floats(block: np.ndarray) -> np.ndarray:
-    return np.require(block, float, "CW")
 
 
 def _vectors(sequences: Sequences) -> np.ndarray:
@@ -110,8 +106,9 @@ class _Normal(Emissions):
         if states < 1 or not len(seen):
             raise DataError("a first guess needs at least one state and one observed value")
         seen = seen[np.linspace(0, len(seen) - 1, min(len(seen), SAMPLE_SIZE)).astype(int)]
-        sample = np.ma.masked_invalid(values[seen].astype(float))
-        sample = sample.filled(sample.mean(axis=0).filled(0))
+        sample = values[seen].astype(float)
+        observed = ~np.isnan(sample)
+        sample = np.where(observed, sample, np.nansum(sample, 0) / np.maximum(observed.sum(0), 1))
         if in_order:
             owner = sequences.bounds.searchsorted(seen, side="right") - 1
             groups = (seen - sequences.bounds[owner]) * states // np.diff(sequences.bounds)[owner]
@@ -212,14 +209,14 @@ class Gaussian(_Normal):
         self._check_block(block)
         means, scales, peaks = self._parameters
         log = np.empty((len(block), self.n_states))
-        totals = aligned_zeros(kernels.RUN * LANES)
-        kernels.diagonal_densities(_floats(block), means, scales, peaks, totals, log)
+        totals = aligned(kernels.RUN * LANES)
+        kernels.diagonal_densities(floats(block), means, scales, peaks, totals, log)
         return Likelihoods.per_position(log)
 
     def statistics(self, block: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
         self._check_block(block, posteriors)
         sums = _lanes(np.zeros((self.n_states, self.dimensions, 3)))
-        kernels.diagonal_moments(_floats(block), _floats(posteriors), self._parameters[0], sums)
+        kernels.diagonal_moments(floats(block), floats(posteriors), self._parameters[0], sums)
         return sums.reshape(3 * self.dimensions, -1).T[: self.n_states]
 
     def _moments(self, statistics: np.ndarray) -> np.ndarray:
@@ -292,7 +289,7 @@ class FullGaussian(_Normal):
         """Yield the positions that share their observed dimensions, those, and the values."""
         observed = ~np.isnan(block)
         if observed.all():
-            yield slice(None), np.arange(block.shape[1]), _floats(block)
+            yield slice(None), np.arange(block.shape[1]), floats(block)
             return
         packed = np.packbits(observed, axis=1)
         order = np.lexsort(packed.T)
@@ -300,7 +297,7 @@ class FullGaussian(_Normal):
         for positions in np.split(order, changes):
             seen = np.flatnonzero(observed[positions[0]])
             if len(seen):
-                yield positions, seen, _floats(block[positions][:, seen])
+                yield positions, seen, floats(block[positions][:, seen])
 
     def likelihoods(self, block: np.ndarray) -> Likelihoods:
         self._check_block(block)
@@ -321,7 +318,7 @@ class FullGaussian(_Normal):
         for positions, seen, values in self._by_pattern(block):
             size = len(seen) + 1
             sums, means = _lanes(np.zeros((self.n_states, size, size))), self._centres[:, seen]
-            weights = _floats(posteriors[positions])
+            weights = floats(posteriors[positions])
             kernels.full_moments(values, weights, _lanes(means), aligned(size * LANES), sums)
             lower = np.moveaxis(sums, -1, 0)[: self.n_states]
             moments = lower + np.tril(lower, -1).mT

@@ -11,7 +11,15 @@ from hmmgenome.hmm.emissions.gaussian import FullGaussian, Gaussian
 from hmmgenome.hmm.emissions.mixture import Mixture
 from hmmgenome.hmm.naming import unknown_name
 
-_BUILT_IN = Categorical, Markov, Gaussian, FullGaussian, Mixture, Combined, Precomputed
+_BUILT_IN: tuple[type[Emissions], ...] = (
+    Categorical,
+    Markov,
+    Gaussian,
+    FullGaussian,
+    Mixture,
+    Combined,
+    Precomputed,
+)
 
 
 def emissions_to_data(emissions: Emissions) -> Data:
@@ -27,7 +35,7 @@ def emissions_to_data(emissions: Emissions) -> Data:
 
 
 def emissions_from_data(data: Data, families: Iterable[type[Emissions]] = ()) -> Emissions:
-    known: dict[str, Any] = {family.family: family for family in (*_BUILT_IN, *families)}
+    known = {family.family: family for family in (*_BUILT_IN, *families)}
 
     def rebuilt(value: Any) -> Any:
         if isinstance(value, list):

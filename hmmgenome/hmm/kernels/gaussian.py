@@ -25,7 +25,7 @@ def diagonal_densities(
 ) -> None:
     """out[t] = sum over the observed dimensions of peak - ((value - mean) * scale)^2
 
-    `totals` is `RUN` vectors of zeros.
+    `totals` is work space for `RUN` vectors.
     """
     states, (dimensions, width) = out.shape[1], means.shape
     for first in range(0, len(values), RUN):
@@ -36,12 +36,14 @@ def diagonal_densities(
                 mean, scale, peak = load(means, at), load(scales, at), load(peaks, at)
                 for t in range(count):
                     value = values[np.uint64(first + t), d]
+                    total = load(totals, t * LANES) if d else spread(0.0)
                     if not math.isnan(value):
                         z = (spread(value) - mean) * scale
-                        store(totals, t * LANES, load(totals, t * LANES) + (peak - z * z))
-            for t in range(count):
-                store_some(out, (first + t) * states + j, states - j, load(totals, t * LANES))
-                store(totals, t * LANES, spread(0.0))
+                        total = total + (peak - z * z)
+                    if d < dimensions - 1:
+                        store(totals, t * LANES, total)
+                    else:
+                        store_some(out, (first + t) * states + j, states - j, total)
 
 
 @kernel

@@ -12,6 +12,8 @@ from hmmgenome.hmm.kernels.simd import (
     load_some,
     maximum,
     spread,
+    spread_in_pairs,
+    spread_integer,
     spread_lane,
     store,
     where_greater,
@@ -27,15 +29,17 @@ def _better(top: Vector, pointer: Vector, score: Vector, source: Vector) -> tupl
 def _pair(vector: Vector, matrix: Matrix, lane: int) -> tuple[Vector, Vector]:
     first = spread_lane(vector, lane) + matrix[lane]
     second = spread_lane(vector, lane + 1) + matrix[lane + 1]
-    return _better(first, spread(lane), second, spread(lane + 1))
+    return _better(first, spread_integer(lane), second, spread_integer(lane + 1))
 
 
 @inline
 def _best_step(vector: Vector, matrix: Matrix, states: int) -> tuple[Vector, Vector]:
     """Take the transitions of a lone group, with no wait for memory between steps."""
+    if states <= 2:
+        top, second = spread_in_pairs(vector, 0) + matrix[0], spread_in_pairs(vector, 1) + matrix[1]
+        return _better(top, spread_integer(0), second, spread_integer(1))
     top, pointer = _pair(vector, matrix, 0)
-    if states > 2:
-        top, pointer = _better(top, pointer, *_pair(vector, matrix, 2))
+    top, pointer = _better(top, pointer, *_pair(vector, matrix, 2))
     if states > 4:
         top, pointer = _better(top, pointer, *_pair(vector, matrix, 4))
     if states > 6:
@@ -58,6 +62,7 @@ def viterbi(
     marked: np.ndarray,
     best: np.ndarray,
     pointers: np.ndarray,
+    words: np.ndarray,
     path: np.ndarray,
     scores: np.ndarray,
 ) -> float:
@@ -67,6 +72,7 @@ def viterbi(
 
     `marked` receives the maxima of position `mark`, from which the next block can start.
     They leave out the rows' shifts, whose sum before that position is returned.
+    `words` views the 16-bit `pointers` as 64-bit integers.
     """
     states, width = table.shape[1], len(entry)
     matrix, marked_shift = load_matrix(weights), 0.0
@@ -79,7 +85,7 @@ def viterbi(
             tile = 0
             for group in range(len(limits)):
                 j = group * LANES
-                top, pointer = spread(-np.inf), spread(0.0)
+                top, pointer = spread(-np.inf), spread_integer(0)
                 if t == first:
                     top = load(entry, j)
                 elif width == LANES:
@@ -88,7 +94,7 @@ def viterbi(
                     while tile < limits[group]:
                         i = others[np.uint64(tile)]
                         score = spread(best[np.uint64(before + i)]) + load(weights, tile * LANES)
-                        top, pointer = _better(top, pointer, score, spread(i))
+                        top, pointer = _better(top, pointer, score, spread_integer(i))
                         tile += 1
                 current = top + load_some(table, row * states + j, states - j)
                 store(best, here + j, current)
@@ -104,7 +110,10 @@ def viterbi(
         scores[sequence] = best[here + state] + final[state] + shift
         for t in range(end - 1, first - 1, -1):
             path[np.uint64(t)] = state
-            state = pointers[np.uint64(t * width + state)]
+            if states <= 4:  # Fetching all four pointers need not wait for the state.
+                state = (words[np.uint64(t * 2)] >> state * 16) & 3
+            else:
+                state = pointers[np.uint64(t * width + state)]
     return marked_shift
 
 

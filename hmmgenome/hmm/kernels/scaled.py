@@ -23,16 +23,17 @@ from hmmgenome.hmm.kernels.simd import (
     load_some,
     maximum,
     spread,
+    spread_in_pairs,
     spread_lane,
     store,
     store_some,
     where_greater,
 )
 
-FLOOR = 1e-120
-WEAKEST_TRANSITION = 1e-80
-FAINT = 1e-100
-RESCALE_BELOW = 1e-20
+FLOOR = 1e-140
+WEAKEST_TRANSITION = 1e-45
+FAINT = 1e-120
+RESCALE_BELOW = 1e-40
 
 
 @inline
@@ -44,9 +45,9 @@ def _pair(vector: Vector, matrix: Matrix, lane: int) -> Vector:
 @inline
 def _product(vector: Vector, matrix: Matrix, states: int) -> Vector:
     """Multiply by the transitions of a lone group, with no wait for memory between steps."""
-    total = _pair(vector, matrix, 0)
-    if states > 2:
-        total = total + _pair(vector, matrix, 2)
+    if states <= 2:
+        return spread_in_pairs(vector, 0) * matrix[0] + spread_in_pairs(vector, 1) * matrix[1]
+    total = _pair(vector, matrix, 0) + _pair(vector, matrix, 2)
     if states > 4:
         total = total + _pair(vector, matrix, 4)
     if states > 6:

@@ -79,6 +79,18 @@ class _Emitter:
     def spread_lane(self, vector: Any, lane: Any) -> Any:
         return self.spread(self.builder.extract_element(vector, lane))
 
+    def spread_in_pairs(self, vector: Any, lane: Any) -> Any:
+        even, odd = (
+            self.builder.shuffle_vector(
+                vector, vector, ir.VectorType(_INT32, LANES)([n & ~1 | bit for n in range(LANES)])
+            )
+            for bit in (0, 1)
+        )
+        return self.builder.select(self.builder.trunc(lane, ir.IntType(1)), odd, even)
+
+    def spread_integer(self, value: Any) -> Any:
+        return self.builder.bitcast(self.spread(value), _DOUBLES)
+
     def first_lanes(self, count: Any) -> Any:
         lanes = ir.VectorType(_INT64, LANES)(list(range(LANES)))
         return self.builder.icmp_signed("<", lanes, self.spread(count))
@@ -126,9 +138,10 @@ class _Emitter:
         return self.call("llvm.masked.load.v8f64.p0", _DOUBLES, *arguments, _DOUBLES(None))
 
     def store(self, array: Any, at: Any, vector: Any) -> None:
-        if isinstance(self.types[0].dtype, types.Integer):
-            integers = ir.VectorType(ir.IntType(self.types[0].dtype.bitwidth), LANES)
-            vector = self.builder.fptosi(vector, integers)
+        element = self.context.get_data_type(self.types[0].dtype)
+        if isinstance(element, ir.IntType):
+            integers = self.builder.bitcast(vector, ir.VectorType(_INT64, LANES))
+            vector = self.builder.trunc(integers, ir.VectorType(element, LANES))
         self.builder.store(vector, self.address(array, at, element=vector.type), align=1)
 
     def store_some(self, array: Any, at: Any, count: Any, vector: Any) -> None:
@@ -196,6 +209,18 @@ def spread(value: float) -> Vector:
 def spread_lane(vector: Vector, lane: int) -> Vector:
     """One instruction where `lane` is a constant."""
     return np.full(LANES, vector[lane])
+
+
+@_compiled(_VECTOR, _VECTOR, types.int64)
+def spread_in_pairs(vector: Vector, lane: int) -> Vector:
+    """As `spread_lane` for the first two lanes, and quicker: no value moves far."""
+    return np.repeat(vector[lane::2], 2)
+
+
+@_compiled(_VECTOR, types.int64)
+def spread_integer(value: int) -> Vector:
+    """Return a vector only to be chosen by `where_greater` and stored in an array of integers."""
+    return np.full(LANES, value)
 
 
 @_compiled(_VECTOR, types.Array, types.int64)

@@ -5,9 +5,11 @@ import numpy as np
 from hmmgenome.core.jit import kernel
 from hmmgenome.hmm.kernels.simd import (
     LANES,
+    any_greater,
     largest,
     load,
     load_some,
+    maximum,
     spread,
     store,
     store_some,
@@ -19,18 +21,26 @@ _LOWEST = float(np.finfo(float).min)
 
 
 @kernel
-def shift_rows(log: np.ndarray, relative: np.ndarray, shifts: np.ndarray) -> None:
-    """Split rows of logarithms into their largest values, from `shifts` of -inf, and the rest."""
-    states, impossible = log.shape[1], spread(-np.inf)
-    for j in range(0, states, LANES):
-        unused = where_greater(spread(states - j), load(_LANE_NUMBERS, 0), spread(0.0), impossible)
-        for row in range(len(log)):
-            top = largest(load_some(log, row * states + j, states - j) + unused)
-            shifts[row] = max(shifts[row], top)
-    for j in range(0, states, LANES):
-        for row in range(len(log)):
-            at, top = row * states + j, spread(max(shifts[row], _LOWEST))
-            store_some(relative, at, states - j, load_some(log, at, states - j) - top)
+def shift_rows(log: np.ndarray, relative: np.ndarray, shifts: np.ndarray) -> bool:
+    """Split rows of logarithms into their largest values and the rest. False on NaN or +inf."""
+    states, impossible, bad = log.shape[1], spread(-np.inf), spread(0.0)
+    last = (states - 1) // LANES * LANES
+    unused = where_greater(spread(states - last), load(_LANE_NUMBERS, 0), spread(0.0), impossible)
+    for row in range(len(log)):
+        first = row * states
+        tail = load_some(log, first + last, states - last)
+        bad, top, j = where_greater(spread(np.inf), tail, bad, spread(1.0)), tail + unused, 0
+        while j < last:
+            values = load(log, first + j)
+            bad, top = where_greater(spread(np.inf), values, bad, spread(1.0)), maximum(top, values)
+            j += LANES
+        shifts[row] = largest(top)
+        shift = spread(max(shifts[row], _LOWEST))
+        store_some(relative, first + last, states - last, tail - shift)
+        while j > 0:
+            j -= LANES
+            store(relative, first + j, load(log, first + j) - shift)
+    return not any_greater(bad, spread(0.0))
 
 
 @kernel

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from hmmgenome.custom.model import CustomModel
     from hmmgenome.sequence.genome import Genome
 
-_STRENGTH = 100.0
-
 
 @command(
     "hmmgenome train custom genome.fa --model gc_content.yaml -o trained.model",
@@ -39,8 +37,7 @@ _STRENGTH = 100.0
     "--strength",
     type=click.FloatRange(0, 1e12),
     metavar="N",
-    help="Hold each distribution to its start as firmly as N bases would. "
-    f"[default: {_STRENGTH:g} with --adapt]",
+    help="Hold each distribution to its start as firmly as N bases would.",
 )
 @click.option(
     "--iterations",
@@ -83,7 +80,7 @@ def custom(
         raise click.UsageError("a .yaml output takes one genome")
 
     from hmmgenome.cli.jobs import train_each
-    from hmmgenome.custom.training import train
+    from hmmgenome.custom.training import ADAPTATION_STRENGTH, train
     from hmmgenome.formats.annotations import on_genome, read_annotation
     from hmmgenome.formats.own_models import format_model, read_own_model
     from hmmgenome.formats.sequences import read_genome
@@ -105,7 +102,7 @@ def custom(
                 genome,
                 annotation=known,
                 elsewhere=elsewhere,
-                strength=(_STRENGTH if adapt else 0) if strength is None else strength,
+                strength=(ADAPTATION_STRENGTH if adapt else 0) if strength is None else strength,
                 iterations=iterations,
                 method=method,
                 threads=threads,
