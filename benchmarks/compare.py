@@ -1,6 +1,7 @@
 """Assigning queries to genomes: accuracy, strangers, calibration, adaptation and speed."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -144,8 +145,11 @@ def adaptation(models: Models, heads: Sequences, tails: Sequences) -> None:
     )
 
 
+def copies(models: Models, count: int) -> Models:
+    return {f"m{i}": model for i, model in zip(range(count), cycle(models.values()))}
+
+
 def speed(models: Models, heads: Sequences, tails: Sequences) -> None:
-    hundred = {f"m{i}": model for i, model in enumerate(([*models.values()] * 100)[:100])}
     peer = CategoricalHMM(len(STATES), implementation="scaling")
     hmm = models["ecoli_k12"].hmm()
     peer.startprob_, peer.transmat_ = hmm.start, hmm.transitions
@@ -154,17 +158,19 @@ def speed(models: Models, heads: Sequences, tails: Sequences) -> None:
     peer_rate = len(symbols) / best_seconds(lambda: peer.score(symbols)) / 1e6
     rows = []
     for count in (1, 18, 100):
-        scorer = Scorer(dict(list(hundred.items())[:count]))
+        scorer = Scorer(copies(models, count))
         for length in (150, 2000):
-            queries = list(cut_queries(tails, length, 120_000 // length))
-            seconds = best_seconds(lambda s=scorer, q=queries: list(compare(s, q, threads=1)))
+            queries = list(cut_queries(tails, length, 60_000 // length))
+            seconds = best_seconds(lambda s=scorer, q=queries: list(compare(s, q, threads=1)), 2)
             rate = len(queries) * length * count / seconds / 1e6
             rows.append((count, length, rate, peer_rate, rate / peer_rate))
     header = ["Models", "Query length", "hmmgenome", "hmmlearn", "Ratio"]
     print_table("Million base x model scores per second, one core", header, rows)
 
+
+def million_reads(models: Models, tails: Sequences) -> None:
     with scratch() as folder:
-        for name, model in hundred.items():
+        for name, model in copies(models, 100).items():
             write_model(folder / f"{name}.model", "genome", model)
         with (folder / "reads.fq").open("wb") as handle:
             for i, read in enumerate(cut_queries(tails, 150, -(-1_000_000 // len(tails)))):
@@ -182,6 +188,7 @@ def main() -> None:
     strangers(data, models, heads, tails)
     adaptation(models, heads, tails)
     speed(models, heads, tails)
+    million_reads(models, tails)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from hmmgenome.compare.hits import Columns, best_hits
 from hmmgenome.compare.scoring import BATCH_BASES, Scorer
 from hmmgenome.compare.windows import explain_stretches
+from hmmgenome.core.batching import batched
 from hmmgenome.core.threads import ordered_map
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Entry
 
-_BATCH_QUERIES = 10_000
+_LEAST_WEIGHT = 100
+"""In bases. However short a query is, its row of scores takes memory."""
 
 
 class Compared(NamedTuple):
@@ -37,17 +39,5 @@ def compare(
             explain_stretches(scorer, batch, window, threads) if window else [],
         )
 
-    return ordered_map(work, _batches(queries), threads)
-
-
-def _batches(queries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    batch: list[Entry] = []
-    bases = 0
-    for query in queries:
-        batch.append(query)
-        bases += len(query.letters)
-        if bases >= BATCH_BASES or len(batch) >= _BATCH_QUERIES:
-            yield batch
-            batch, bases = [], 0
-    if batch:
-        yield batch
+    batches = batched(queries, lambda query: max(len(query.letters), _LEAST_WEIGHT), BATCH_BASES)
+    return ordered_map(work, batches, threads)

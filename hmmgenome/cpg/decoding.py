@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmgenome.core.batching import batched
 from hmmgenome.core.threads import ordered_map
 from hmmgenome.cpg.emissions import ISLAND
 from hmmgenome.cpg.model import IslandModel
@@ -61,17 +62,12 @@ def _feature(record: Record, rank: int, island: _Island) -> Feature:
 
 def _batches(genome: Genome) -> Iterator[list[Window]]:
     """Cut long records into pieces, and put short ones together."""
-    batch: list[Window] = []
-    size = 0
-    for record in genome:
-        for start in range(0, max(record.length, 1), PIECE):
-            batch.append(Window(record, start, min(start + PIECE, record.length)))
-            size += batch[-1].end - start
-            if size >= PIECE:
-                yield batch
-                batch, size = [], 0
-    if batch:
-        yield batch
+    pieces = (
+        Window(record, start, min(start + PIECE, record.length))
+        for record in genome
+        for start in range(0, max(record.length, 1), PIECE)
+    )
+    return batched(pieces, lambda piece: piece.end - piece.start, PIECE)
 
 
 def _decode_batch(model: IslandModel, batch: list[Window]) -> list[tuple[Record, list[_Island]]]:
@@ -79,37 +75,42 @@ def _decode_batch(model: IslandModel, batch: list[Window]) -> list[tuple[Record,
     letters = [record.letters(start - _MARGIN, end + _MARGIN) for record, start, end in batch]
     observations = observe(letters)
     symbols, edges = observations
-    limits, hmm = model.limits, model.hmm
-    inside = np.concatenate([path.states for path in hmm.viterbi_all(symbols, 1)]) == ISLAND
-
-    # An island runs from CpG to CpG. Two steps on from a piece's last CpG is never another CpG.
-    cpgs = np.flatnonzero(inside & observations.is_cpg)
-    joined = (np.diff(cpgs) == 2) & inside[cpgs[:-1] + 1]
-    firsts, lasts = (
-        cpgs[np.append(True, ~joined)[: len(cpgs)]],
-        cpgs[np.append(~joined, True)[: len(cpgs)]],
-    )
-    large = (edges[lasts + 1] - edges[firsts] >= limits.min_length) & (
-        (lasts - firsts) // 2 + 1 >= limits.min_cpgs
-    )
-    firsts, ends = firsts[large], lasts[large] + 1
     found: list[tuple[Record, list[_Island]]] = [(piece.record, []) for piece in batch]
+    firsts, ends = _island_runs(model, observations)
     if not len(firsts):
         return found
 
-    posteriors = hmm.map_posteriors(symbols, lambda _, block: block[:, ISLAND], 1)
+    posteriors = model.hmm.map_posteriors(symbols, lambda _, block: block[:, ISLAND], 1)
     pieces = np.searchsorted(symbols.bounds, firsts, "right") - 1
-    undepleted = _undepleted(observations, limits.max_sequence_ratio)
+    undepleted = _undepleted(observations, model.limits.max_sequence_ratio)
     for piece, first, end in zip(pieces.tolist(), firsts.tolist(), ends.tolist(), strict=True):
         window, span = batch[piece], edges[first : end + 1] - edges[symbols.bounds[piece]]
         left, right = int(span[0]), int(span[-1])
         made_of = composition(letters[piece][left:right])
         origin = max(window.start - _MARGIN, 0)
         owned = window.start <= origin + left < window.end
-        if owned and made_of.gc_content >= limits.min_gc and not undepleted[piece]:
+        if owned and made_of.gc_content >= model.limits.min_gc and not undepleted[piece]:
             posterior = float(posteriors[first:end] @ np.diff(span)) / (right - left)
             found[piece][1].append(_Island(origin + left, origin + right, posterior, made_of))
     return found
+
+
+def _island_runs(model: IslandModel, observations: Observations) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first and the end observation of each large enough run, from CpG to CpG."""
+    paths = model.hmm.viterbi_all(observations.symbols, 1)
+    inside = np.concatenate([path.states for path in paths]) == ISLAND
+    cpgs = np.flatnonzero(inside & observations.is_cpg)
+    if not len(cpgs):
+        return cpgs, cpgs
+    # Two spaces lie between the CpGs of different sequences, so no run joins those.
+    parted = (np.diff(cpgs) != 2) | ~inside[cpgs[:-1] + 1]
+    firsts, ends = cpgs[np.append(True, parted)], cpgs[np.append(parted, True)] + 1
+    lengths, counts = (
+        observations.edges[ends] - observations.edges[firsts],
+        (ends - firsts + 1) // 2,
+    )
+    large = (lengths >= model.limits.min_length) & (counts >= model.limits.min_cpgs)
+    return firsts[large], ends[large]
 
 
 def _undepleted(observations: Observations, max_ratio: float) -> np.ndarray:

@@ -14,12 +14,14 @@ LONGEST_EXCERPT = 20_000
 # Mammals and birds have CpG ratios of 0.1 to 0.5, and fish up to 0.65. Plants and prokaryotes
 # come as low as that, but without the excess of CpA and TpG that methylation leaves behind.
 _CLEARLY_DEPLETED, _DEPLETED_RATIO, _DECAY_EXCESS = 0.55, 0.7, 1.17
-# Long open frames cover under a quarter of the richest vertebrate DNA, and over half of AT-rich
-# prokaryotes and yeasts, which are the ones that can be depleted.
-_GENE_DENSE_SHARE = 0.45
+# Long open frames cover under a quarter of the richest vertebrate DNA, and 40% to 90% of those
+# prokaryotes and yeasts that can be depleted. In a short input one long exon may cover more.
+_GENE_DENSE_SHARE, _GENE_DENSE_SHARE_IF_SHORT, _SHORT = 0.3, 0.5, 100_000
 _STOPS_MISSED = 10
-# Islands keep the vertebrate excess of ApG over ApT. GC-rich bacteria have the reverse.
-_ISLAND_AG_OVER_AT, _ISLAND_MAX_RATIO = 0.9, 1.2
+# Islands keep the vertebrate excess of ApG over ApT and shortage of TpA. GC-rich microbes lack one
+# or the other. A lone island is too little to measure well, and gets the benefit of the doubt.
+_ONE_ISLAND = 5_000
+_ISLAND_AG_OVER_AT, _ISLAND_TA, _ISLAND_MAX_RATIO, _DOUBT = 1.2, 0.85, 0.95, 0.3
 _CORE_BASES, _CORE_GC, _CORE_SHARE = 300, 0.6, 0.1
 _LEAST_FOR_FRAMES, _MOST_FOR_FRAMES = 5_000, 300_000
 
@@ -45,13 +47,13 @@ def screen(sample: Sequence[bytes], longest: int) -> Verdict:
     level = f"observed/expected {ratio:.2f}"
 
     excerpt = longest <= LONGEST_EXCERPT
-    decayed = excerpt or odds[C, A] > _DECAY_EXCESS
+    decayed = len(codes) <= LONGEST_EXCERPT or odds[C, A] > _DECAY_EXCESS
     depleted = ratio < (_DEPLETED_RATIO if decayed else _CLEARLY_DEPLETED)
 
     if (depleted or excerpt) and pairs.sum() >= _LEAST_FOR_FRAMES and gc < _CORE_GC:
         step = -(-len(codes) // _MOST_FOR_FRAMES)
         coding = _open_frame_share(encode(b"N".join(sample[::step])))
-        if coding > _GENE_DENSE_SHARE:
+        if coding > (_GENE_DENSE_SHARE_IF_SHORT if len(codes) < _SHORT else _GENE_DENSE_SHARE):
             reason = (
                 f"No islands: {coding:.0%} of the sequence lies in long open reading frames, as in "
                 f"prokaryotes, viruses and yeasts, which have none even if CpG is rare ({level})."
@@ -60,13 +62,15 @@ def screen(sample: Sequence[bytes], longest: int) -> Verdict:
     if depleted:
         reason = f"CpG is depleted ({level}), as in vertebrates, so islands stand out."
         return Verdict(True, True, reason, measures)
+    doubt = _DOUBT if len(codes) <= _ONE_ISLAND else 0
     if (
         excerpt
         and _gc_rich_share(codes) > _CORE_SHARE
-        and ratio < _ISLAND_MAX_RATIO
-        and odds[A, G] / odds[A, T] > _ISLAND_AG_OVER_AT
+        and ratio < _ISLAND_MAX_RATIO + doubt
+        and odds[A, G] / odds[A, T] > _ISLAND_AG_OVER_AT - doubt
+        and odds[T, A] < _ISLAND_TA + doubt
     ):
-        reason = "The input is short and may be mostly island, so the model was used untrained."
+        reason = "The sequences are short and look like islands, so the model was used untrained."
         return Verdict(True, False, reason, measures)
     reason = (
         f"No islands: CpG is not depleted as it is in vertebrates ({level}), so no stretch "

@@ -114,6 +114,17 @@ def test_a_depleted_genome_that_is_dense_in_genes_has_none(genome_of):
     assert not model.has_islands and "open reading frames" in report["reason"]
 
 
+def test_a_gc_rich_genome_in_short_contigs_has_none(genome_of):
+    random = np.random.default_rng(0)
+    contigs = random.choice(np.frombuffer(b"ACGT", np.uint8), (20, 9000), p=[0.2, 0.3, 0.3, 0.2])
+    assert not cpg.train(genome_of(*map(bytes, contigs)))[0].has_islands
+
+
+def test_a_file_of_many_islands_gives_them_all(find, human, strong):
+    found = find(*(human[island.start : island.end] for island in strong))
+    assert len({island.sequence for island in found}) == len(strong)
+
+
 def test_a_bacterial_contaminant_in_a_vertebrate_has_none(find, human, ecoli):
     assert {island.sequence for island in find(human, ecoli[:100_000])} == {"s0"}
 
