@@ -102,7 +102,7 @@ def indexed_file_option(metavar: str) -> Any:
     """Return `-o` for a command that writes a plain file, and its index beside it."""
 
     def check(ctx: click.Context, param: click.Parameter, path: Path) -> Path:
-        if str(path) == "-" or path.suffix == ".gz" or (path.exists() and not path.is_file()):
+        if output.is_stream(path) or path.suffix == ".gz":
             raise click.BadParameter(f"an index goes beside it, so name a plain file: {metavar}")
         return path
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TextIO
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats import bed, flatfile, gff
-from hmmgenome.formats.text import PathLike, display_name, first_text, open_text
+from hmmgenome.formats.text import PathLike, display_name, first_text, lines, open_text
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome
 
@@ -33,7 +33,7 @@ def read_annotation(path: PathLike, unwanted: Container[str] = ()) -> Annotation
         elif first_text(handle).lstrip().startswith(">"):
             raise DataError("this is FASTA, and an annotation is needed")
         elif _is_bed(handle):
-            return AnnotationFile(list(bed.LAYOUT.rows(handle)), lengths, is_bed=True)
+            return AnnotationFile(list(bed.LAYOUT.rows(lines(handle))), lengths, is_bed=True)
         else:
             features += gff.parse(handle, lengths, unwanted)
     return AnnotationFile(features, lengths)

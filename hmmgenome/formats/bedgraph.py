@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.rows import MAX_POSITION, Layout, parse_number, parse_span
-from hmmgenome.formats.text import PathLike, open_text
+from hmmgenome.formats.text import MAX_LINE, PathLike, open_text
 from hmmgenome.sequence.track import Track
 
 _MISSING = ("NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", ".", "")
@@ -41,7 +41,9 @@ def read_bedgraph(path: PathLike) -> list[Track]:
 
 def _blocks(handle: TextIO, numbers: dict[str, int]) -> Iterator[_Columns]:
     line = 1
-    while text := handle.read(_BLOCK) + handle.readline():
+    while text := handle.read(_BLOCK) + handle.readline(MAX_LINE):
+        if len(text) == _BLOCK + MAX_LINE:
+            raise DataError(f"a line reaches the limit of {MAX_LINE:,} characters")
         yield _parse_plain(text, numbers) or _parse_any(text, line, numbers)
         line += text.count("\n")
 

@@ -65,6 +65,7 @@ def coding_features(record: "SeqRecord") -> Iterator[Feature]:
             continue
         qualifiers = {key: values[0] for key, values in feature.qualifiers.items()}
         attributes = {"ID": f"{name}:{number}"}
+        attributes |= {k: qualifiers[k] for k in ("product", "transl_table") if k in qualifiers}
         if gene := qualifiers.get("locus_tag") or qualifiers.get("gene"):
             attributes["gene_id"] = gene
         if qualifiers.keys() & {"pseudo", "pseudogene"}:

@@ -1,14 +1,15 @@
 """Reading GFF3 and its relatives, GTF and GFF2."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from sys import intern
+from typing import TextIO
 from urllib.parse import unquote
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.rows import Layout, parse_number, parse_span
-from hmmgenome.formats.text import PathLike, open_text
+from hmmgenome.formats.text import PathLike, lines, open_text
 from hmmgenome.sequence.features import Feature
 
 _PHASES = {".": None, "": None, "0": 0, "1": 1, "2": 2}
@@ -24,16 +25,16 @@ def read_features(path: PathLike) -> Iterator[Feature]:
 
 
 def parse(
-    lines: Iterable[str], lengths: dict[str, int], unwanted: Container[str] = ()
+    handle: TextIO, lengths: dict[str, int], unwanted: Container[str] = ()
 ) -> Iterator[Feature]:
     """Yield each row whose type is wanted, and note in `lengths` the sequences' declared ones."""
     layout = replace(COLUMNS, parse=lambda row: None if row[2] in unwanted else to_feature(row))
-    return filter(None, layout.rows(annotation_lines(lines, lengths)))
+    return filter(None, layout.rows(annotation_lines(handle, lengths)))
 
 
-def annotation_lines(lines: Iterable[str], lengths: dict[str, int]) -> Iterator[str]:
+def annotation_lines(handle: TextIO, lengths: dict[str, int]) -> Iterator[str]:
     """Yield the lines before any embedded FASTA, noting `##sequence-region` in `lengths`."""
-    for line in lines:
+    for line in lines(handle):
         if line[0] in '#>"':
             if line.startswith("##FASTA") or (line[0] == ">" and line.count("\t") < 7):
                 return

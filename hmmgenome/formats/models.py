@@ -70,9 +70,11 @@ def as_model(given: Model | PathLike, type_: type[Model], kind: str) -> Stored[M
 
 def _read_bytes(path: PathLike) -> bytes:
     with open_bytes(path) as file:
-        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+        size = os.fstat(file.fileno()).st_size or MAX_BYTES  # A pipe tells no size.
+        content = file.read(size) if size <= MAX_BYTES else b""
+        if file.read(1):
             raise DataError(f"the file is larger than a model's limit of {MAX_BYTES >> 20} MB")
-        return file.read()
+        return content
 
 
 def _checked_report(data: Data) -> Data:

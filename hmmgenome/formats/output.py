@@ -85,13 +85,21 @@ def output_folder(folder: Path, inputs: Collection[Path] = ()) -> Iterator[Outpu
 @contextmanager
 def output_path(path: Path, inputs: Collection[Path] = ()) -> Iterator[Path]:
     """Yield where to write a single file. `-`, a pipe or a device is written directly."""
-    if str(path) == "-":
-        yield Path("/dev/stdout")
-    elif path.exists() and not (path.is_file() or path.is_dir()):
-        yield path
+    if is_stream(path):
+        yield Path("/dev/stdout") if str(path) == "-" else path
     else:
         with output_folder(path.parent, inputs) as outputs:
             yield outputs.path(path.name)
+
+
+def is_stream(path: Path) -> bool:
+    """Tell whether a path must be written to rather than replaced.
+
+    /dev/stdout counts even when the shell has pointed it at a plain file.
+    """
+    if str(path) == "-" or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+        return True
+    return path.exists() and not (path.is_file() or path.is_dir())
 
 
 def abandon_outputs() -> None:

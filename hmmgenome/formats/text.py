@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any, BinaryIO, TextIO, cast
 
 from xopen import xopen
@@ -14,6 +15,8 @@ from hmmgenome.core.errors import DataError
 from hmmgenome.core.progress import progress
 
 PathLike = str | os.PathLike[str]
+
+MAX_LINE = 10_000_000
 
 _BUFFER = 1 << 16
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -64,6 +67,14 @@ def open_text(path: PathLike, *, quiet: bool = False) -> Iterator[TextIO]:
 def first_text(handle: TextIO) -> str:
     """Return the start of a file from `open_text`, without using it up."""
     return _as_text(io.BytesIO(cast(io.BufferedReader, handle.buffer).peek())).read()
+
+
+def lines(handle: TextIO) -> Iterator[str]:
+    """Yield the lines of a table, without ever holding one that has no end."""
+    for number, line in enumerate(iter(partial(handle.readline, MAX_LINE), ""), 1):
+        if len(line) == MAX_LINE:
+            raise DataError(f"line {number} reaches the limit of {MAX_LINE:,} characters")
+        yield line
 
 
 class _Unpacked(io.RawIOBase):

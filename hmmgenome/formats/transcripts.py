@@ -78,9 +78,11 @@ def _products(rows: list[Feature]) -> Iterator[list[Feature]]:
     for strand in dict.fromkeys(row.strand for row in rows if row.type == "CDS"):
         stranded = [row for row in rows if row.strand == strand]
         coding = sorted((row for row in stranded if row.type == "CDS"), key=lambda row: row.start)
-        names = dict.fromkeys(row.attributes.get("ID") for row in coding)
-        if len(names) > 1 and any(left.end > right.start for left, right in pairwise(coding)):
-            yield from ([row for row in coding if row.attributes.get("ID") == n] for n in names)
+        by_id = defaultdict(list)
+        for row in coding:
+            by_id[row.attributes.get("ID")].append(row)
+        if len(by_id) > 1 and any(left.end > right.start for left, right in pairwise(coding)):
+            yield from by_id.values()
         else:
             yield stranded
 

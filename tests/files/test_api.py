@@ -130,3 +130,12 @@ def test_help_imports_nothing_heavy():
         sys.exit(" ".join({"numpy", "Bio", "snakemake", "yaml"} & set(sys.modules)) or None)"""
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_the_example_in_the_docs_runs(messy, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    Path("genome.fa.gz").write_bytes((messy / "z.fa.gz").read_bytes())
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert len(names["table"]) == Path("genes.gff3").read_text().count("\tCDS\t") > 0

@@ -145,6 +145,33 @@ def test_a_closed_pipe_is_no_crash(tmp_path, cli_process, stream):
     os.close(writer)
 
 
+def test_a_redirected_stream_is_written_to_and_not_replaced(tmp_path, cli):
+    (tmp_path / "a.bed").write_text("c\t0\t9\n")
+    with (tmp_path / "figures").open("w+") as handle:
+        cli("evaluate", *[tmp_path / "a.bed"] * 2, "-o", f"/dev/fd/{handle.fileno()}")
+        assert "base_f1\t100" in handle.read()
+
+
+@pytest.mark.parametrize(
+    ("words", "start", "message"),
+    [
+        ("index - -o out.fa", ">name ", "header or comment is longer"),
+        ("merge - -o out.gff3", "", "line 1 reaches the limit"),
+        ("segment - -o out.gff3", "", "reaches the limit"),
+        ("cpg in.fa --model - -o out", "PK", "limit of 512 MB"),
+    ],
+)
+def test_endless_input_is_refused_in_bounded_memory(tmp_path, cli_process, words, start, message):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+
+    (tmp_path / "in.fa").write_text(">a\nACGT\n")
+    endless = ["sh", "-c", 'printf %s "$0"; tr "\\0" x < /dev/zero', start]
+    with subprocess.Popen(endless, stdout=subprocess.PIPE) as source:
+        settings = {"stdin": source.stdout, "cwd": tmp_path, "preexec_fn": cap, "timeout": 60}
+        assert message in cli_process(*words.split(), code=1, **settings).stderr
+
+
 def test_closed_streams_neither_hang_nor_crash(tmp_path, cli_process, messy):
     output = ["-o", tmp_path / "genome.fa"]
     result = cli_process("index", "-", *output, code=1, preexec_fn=lambda: os.close(0), timeout=60)
