@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from hmmgenome.core.batching import batched
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.threads import ordered_map
 from hmmgenome.custom.model import DEFAULT_TYPE, CustomModel, symbols
@@ -39,7 +40,7 @@ def decode(
         except ImpossibleSequence as error:
             raise impossible(group[error.index].name) from None
 
-    groups = _grouped(records, 0 if paths else _GROUP_BASES)
+    groups = batched(records, lambda record: record.length, 0 if paths else _GROUP_BASES)
     return chain.from_iterable(ordered_map(work, groups, threads))
 
 
@@ -48,19 +49,6 @@ def impossible(name: str) -> DataError:
         f"the model cannot produce the sequence {name!r}: every path meets a probability of 0, "
         "or ends outside the final states"
     )
-
-
-def _grouped(records: Iterable[Record], bases: int) -> Iterator[list[Record]]:
-    """Gather short records, so that the engine is called once for many."""
-    group, size = [], 0
-    for record in records:
-        group.append(record)
-        size += record.length
-        if size >= bases:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
 
 
 def _observe(group: list[Record]) -> tuple[Sequences, np.ndarray]:

@@ -185,3 +185,23 @@ def test_a_long_sequence_needs_no_table():
 def test_work_follows_the_non_zero_transitions():
     chain = HMM.left_to_right(Precomputed(800))
     assert len(chain.graph.incoming.others) <= np.count_nonzero(chain.transitions)
+
+
+@pytest.mark.parametrize("spread", [30, 100, 300, 3000])
+def test_scaling_is_exact_or_gives_way(random, random_model, monkeypatch, spread):
+    """Likelihoods of any range, on sparse models, against the same in logarithms."""
+    cases = []
+    for states in random.integers(2, 12, 150).tolist():
+        model = random_model(states, random.random(), [0, 1], Precomputed(states))
+        rare = random.random((12, states)) < random.random()
+        cases.append((model, -random.exponential(spread, rare.shape) * rare))
+
+    def results():
+        scores = [model.log_likelihood(sequence) for model, sequence in cases]
+        possible = [case for case, score in zip(cases, scores, strict=True) if score > -np.inf]
+        return scores, np.concatenate([model.posteriors(x).ravel() for model, x in possible])
+
+    scores, posteriors = results()
+    monkeypatch.setattr(scaled, "WEAKEST_TRANSITION", 2)
+    assert_allclose(scores, results()[0], rtol=1e-12, atol=1e-12)
+    assert_allclose(posteriors, results()[1], atol=1e-10)
