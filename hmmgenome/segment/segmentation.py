@@ -16,6 +16,7 @@ MAX_STATES = 32
 _LARGEST_VALUE = 1e100
 _FARTHEST = 1e12  # In units of the noise, so that no square overflows.
 _LONG_ROW, _MOST_COPIES = 10, 10
+_MEDIAN_ROWS = 1000
 
 
 class Segmentation(NamedTuple):
@@ -36,10 +37,7 @@ def segment(
     copies = _copies(ends - starts)
     rows = np.repeat(np.arange(len(starts)), copies)
     bounds = np.append(0, np.cumsum(copies))[values.bounds]
-    noise, centre = (
-        noise_level(values.values),
-        float(np.median(values.values[:: len(rows) // 1000 + 1])),
-    )
+    noise, centre = noise_level(values.values), _rough_median(values.values)
 
     scaled = Sequences(((values.values[rows] - centre) / noise).clip(-_FARTHEST, _FARTHEST), bounds)
     scaled.values[lone_outliers(scaled)] = np.nan
@@ -97,8 +95,11 @@ def _measured_rows(tracks: Sequence[Track]) -> tuple[np.ndarray, np.ndarray, Seq
 
 def _copies(lengths: np.ndarray) -> np.ndarray:
     """Count a very long row several times: coverage files merge a whole deletion into one row."""
-    typical = int(np.median(lengths[:: len(lengths) // 1000 + 1]))
-    return (lengths // (_LONG_ROW * typical)).clip(1, _MOST_COPIES)
+    return (lengths // int(_LONG_ROW * _rough_median(lengths))).clip(1, _MOST_COPIES)
+
+
+def _rough_median(values: np.ndarray) -> float:
+    return float(np.median(values[:: len(values) // _MEDIAN_ROWS + 1]))
 
 
 def _segments(

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hmmgenome import DataError
-from hmmgenome.api.segments import segment_track
+from hmmgenome import DataError, segment_track
 from hmmgenome.hmm import Sequences
 from hmmgenome.segment.noise import _running_median, noise_level
 
