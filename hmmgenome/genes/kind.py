@@ -12,11 +12,11 @@ import numpy as np
 from hmmgenome.genes.model import Kind
 from hmmgenome.genes.prokaryote.clues import Clues
 from hmmgenome.genes.prokaryote.detection import detect_table
-from hmmgenome.genes.prokaryote.evidence import Scorer
 from hmmgenome.genes.prokaryote.fitting import seed
 from hmmgenome.genes.prokaryote.model import bundled_generic
 from hmmgenome.genes.prokaryote.parsing import parse
 from hmmgenome.genes.prokaryote.pieces import Piece, gap_free, gc_content
+from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.sequence.alphabet import encode
 from hmmgenome.sequence.genome import Genome
 from hmmgenome.sequence.sampling import spread_sample

@@ -10,9 +10,15 @@ from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.genome import Genome
 
 _TABLES = {"mgenitalium": 4}
-_START_TRUST = {"ccrescentus_cb15": 1.5, "saureus_502a": 2.5}
-"""Nats for an annotated start over another. These two annotations are old, or another tool's."""
-_USUAL_START_TRUST = 4.0
+
+VERIFIED, CURATED, AUTOMATIC, OLD = range(4)
+"""How good an annotation's starts are."""
+_QUALITIES = {
+    **dict.fromkeys(
+        ["ecoli_k12", "bsub_168", "hsalinarum_r1", "phage_lambda", "phage_t7"], CURATED
+    ),
+    **dict.fromkeys(["ccrescentus_cb15", "synechocystis_6803", "mgenitalium"], OLD),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +30,7 @@ class Reference:
     genome: Genome
     genes: list[Gene]
     verified: list[Gene]
-    start_trust: float
+    quality: int
 
     @cached_property
     def whole_genes(self) -> list[Gene]:
@@ -46,8 +52,8 @@ def read_reference(folder: Path) -> Reference:
         for gene in [*read_genes(folder / "genes.gff3.xz", genome).genes, *verified]
     }
     genes = sorted(by_stop.values(), key=lambda gene: (gene.sequence, gene.start))
-    trust = _START_TRUST.get(folder.name, _USUAL_START_TRUST)
-    return Reference(folder.name, _TABLES.get(folder.name, 11), genome, genes, verified, trust)
+    quality = _QUALITIES.get(folder.name, AUTOMATIC)
+    return Reference(folder.name, _TABLES.get(folder.name, 11), genome, genes, verified, quality)
 
 
 def read_references(data: Path) -> list[Reference]:

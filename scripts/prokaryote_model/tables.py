@@ -13,7 +13,14 @@ from hmmgenome.genes.prokaryote.grammar import CONVERGENT, DIVERGENT, GAP_BINS, 
 from hmmgenome.genes.prokaryote.network import Network
 from hmmgenome.genes.prokaryote.parameters import Generic, Species, Starts
 from hmmgenome.genes.prokaryote.pieces import gc_content
-from hmmgenome.genes.prokaryote.signals import DOWNSTREAM, MOTIFS, UPSTREAM, Motif
+from hmmgenome.genes.prokaryote.signals import (
+    AFTER_STOP,
+    BEFORE_STOP,
+    DOWNSTREAM,
+    MOTIFS,
+    UPSTREAM,
+    Motif,
+)
 from hmmgenome.genes.prokaryote.strands import BASES, GC_COUNT, UNKNOWN, Floats, Strands
 from scripts.prokaryote_model.references import Reference
 
@@ -46,9 +53,10 @@ def generic_tables(references: Sequence[Reference]) -> Generic:
         _trend(gc, coding, weights),
         _trend(gc, background, weights),
         _average([s.starts for s in species]),
+        np.exp(np.mean([np.log(s.stop_context) for s in species], axis=0)),
         gaps,
         np.log(gaps / widths) + 4,
-        _linear({"own": 4.0, "generic": 2.0, "length": 1.0, "experience": 0.0}, -9.0),
+        _linear({"own": 4.0, "generic": 2.0, "length": 1.0}, -10.8),
         _linear({"own_loss": 0.4, "own_codon": 1.0, "own_motifs": 0.8, "own_after_start": 0.5}, -2),
     )
 
@@ -126,7 +134,9 @@ def _species(reference: Reference) -> Species:
             orientation = {"+-": CONVERGENT, "-+": DIVERGENT}.get(pair, TANDEM)
             gaps[orientation, np.searchsorted(GAP_BINS, gap, "right") - 1] += 1
     pairs = _codon_pairs(triplets, spans)
-    counts = Counts(len(spans), pairs, gaps, triplets, spans[:, 0].copy(), np.ones(len(spans)))
+    counts = Counts(
+        len(spans), pairs, gaps, triplets, spans[:, 0], spans[:, 1] - 3, np.ones(len(spans))
+    )
     background = smooth_pairs(sum(point[2] for point in _points(reference)), np.ones((64, 64)))
     starts = Starts(
         np.ones(3),
@@ -135,7 +145,10 @@ def _species(reference: Reference) -> Species:
         np.array([0.5, 0.1, 0.1, 0.3]),
     )
     coding = smooth(pairs, np.ones((64, 64)), 100)
-    prior = species = Species(reference.table, 0.5, 0, coding, background, starts, gaps + 0.5)
+    stop_context = np.ones((BEFORE_STOP + 1 + AFTER_STOP, 64))
+    prior = species = Species(
+        reference.table, 0.5, 0, coding, background, starts, stop_context, gaps + 0.5
+    )
     for _ in range(_MOTIF_ROUNDS):
         species = maximise(species, prior, [counts])
     return species

@@ -9,11 +9,11 @@ from hmmgenome.core.threads import ordered_map
 from hmmgenome.genes.gene import Gene
 from hmmgenome.genes.prokaryote.classes import ContigClass, classify
 from hmmgenome.genes.prokaryote.clues import Clues
-from hmmgenome.genes.prokaryote.evidence import Scorer
 from hmmgenome.genes.prokaryote.fitting import fit, sample_gc, training_sample
 from hmmgenome.genes.prokaryote.model import ProkaryoteModel
 from hmmgenome.genes.prokaryote.parsing import parse
 from hmmgenome.genes.prokaryote.pieces import BATCH, Piece, batches, gap_free
+from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome, Record
 

@@ -11,15 +11,19 @@ import numpy as np
 from hmmgenome.genes.prokaryote.codes import START_TRIPLETS
 from hmmgenome.genes.prokaryote.parameters import Species, Starts
 from hmmgenome.genes.prokaryote.signals import (
+    AFTER_STOP,
+    BEFORE_STOP,
     DOWNSTREAM,
     UPSTREAM,
     Motif,
     MotifScorer,
     context_counts,
-    contexts,
+    start_contexts,
+    stop_contexts,
 )
 from hmmgenome.genes.prokaryote.strands import BASES, Floats, Integers
 from hmmgenome.sequence.alphabet import Codes
+from hmmgenome.sequence.genetic_code import genetic_code
 
 # How many observations the prior is worth.
 _CODONS = 1500
@@ -31,6 +35,7 @@ _MOTIF_TRIPLETS = 300
 _SPACERS = 30
 _SHARES = 20
 _GAPS = 150
+_NEVER = 1e-6
 
 _MOTIF_STEPS = 3  # the motifs settle slowly and cost little, so they take several steps a round
 _POOLS = np.concatenate(
@@ -41,13 +46,14 @@ _POOLS = np.concatenate(
 
 @dataclass(frozen=True)
 class Counts:
-    """Expected counts in one batch. Its likely starts are kept, each with its posterior."""
+    """Expected counts in one batch. Its likely genes are kept, each with its posterior."""
 
     genes: float
     codon_pairs: Floats
     gaps: Floats
     triplets: Codes
     starts: Integers
+    stops: Integers
     weights: Floats
 
 
@@ -84,6 +90,16 @@ def context_baseline(species: Species) -> Floats:
     return np.array([upstream] * (UPSTREAM + 1) + [downstream] * DOWNSTREAM)
 
 
+def _stop_baseline(species: Species) -> Floats:
+    coding, background = species.coding.sum(axis=0), species.background.sum(axis=0)
+    stops = background * (genetic_code(species.table).is_stop + _NEVER)
+    return np.array([*[coding] * BEFORE_STOP, stops / stops.sum(), *[background] * AFTER_STOP])
+
+
+def _context_odds(counts: Floats, baseline: Floats, prior: Floats) -> Floats:
+    return smooth_triplets(counts, baseline * prior, _CONTEXT_BASES, _CONTEXT_TRIPLETS) / baseline
+
+
 def maximise(current: Species, prior: Species, batches: list[Counts]) -> Species:
     species = replace(
         current,
@@ -91,19 +107,24 @@ def maximise(current: Species, prior: Species, batches: list[Counts]) -> Species
         coding=smooth_pairs(np.sum([batch.codon_pairs for batch in batches], axis=0), prior.coding),
         gaps=smooth(np.sum([batch.gaps for batch in batches], axis=0), prior.gaps, _GAPS),
     )
-    context = np.concatenate([contexts(batch.triplets, batch.starts) for batch in batches], axis=1)
-    counts = context_counts(context, np.concatenate([batch.weights for batch in batches]))
+    weights = np.concatenate([batch.weights for batch in batches])
+    at_starts = context_counts(
+        np.hstack([start_contexts(b.triplets, b.starts) for b in batches]), weights
+    )
+    at_stops = context_counts(
+        np.hstack([stop_contexts(b.triplets, b.stops) for b in batches]), weights
+    )
+    pooled = np.add.reduceat(at_starts, np.unique(_POOLS, return_index=True)[1])[_POOLS]
     baseline = context_baseline(species)
-    pooled = np.add.reduceat(counts, np.unique(_POOLS, return_index=True)[1])[_POOLS]
-    expected = baseline * prior.starts.context
     starts = replace(
         current.starts,
-        codons=smooth(counts[UPSTREAM, START_TRIPLETS], prior.starts.codons, _SHARES),
-        context=smooth_triplets(pooled, expected, _CONTEXT_BASES, _CONTEXT_TRIPLETS) / baseline,
+        codons=smooth(at_starts[UPSTREAM, START_TRIPLETS], prior.starts.codons, _SHARES),
+        context=_context_odds(pooled, baseline, prior.starts.context),
     )
     for _ in range(_MOTIF_STEPS):
         starts = _refit_motifs(starts, prior.starts, baseline[0], batches)
-    return replace(species, starts=starts)
+    stop_context = _context_odds(at_stops, _stop_baseline(species), prior.stop_context)
+    return replace(species, starts=starts, stop_context=stop_context)
 
 
 def _refit_motifs(

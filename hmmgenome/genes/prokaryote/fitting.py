@@ -9,22 +9,23 @@ from hmmgenome.core.threads import ordered_map
 from hmmgenome.core.training import Training, baum_welch
 from hmmgenome.genes.prokaryote.clues import Clues
 from hmmgenome.genes.prokaryote.estimation import Counts, maximise, smooth_pairs
-from hmmgenome.genes.prokaryote.evidence import Evidence, Scorer
+from hmmgenome.genes.prokaryote.evidence import Evidence
 from hmmgenome.genes.prokaryote.grammar import gap_counts
 from hmmgenome.genes.prokaryote.orfs import find_candidates
 from hmmgenome.genes.prokaryote.parameters import Generic, Species
 from hmmgenome.genes.prokaryote.pieces import Piece, batches, gap_free, gc_content
+from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.genes.prokaryote.strands import Floats, Strands
 from hmmgenome.lattice import forward_backward
 from hmmgenome.sequence.genetic_code import genetic_code
 from hmmgenome.sequence.genome import Genome
 from hmmgenome.sequence.sampling import spread_sample
 
-_SAMPLE = 6_000_000
+_SAMPLE = 2_500_000
 _WINDOW = 100_000
 _SEED_SAMPLE = 400_000
 _SEED_SCORE = 8.0  # nats
-_ITERATIONS = 5
+_ITERATIONS = 4
 _TOLERANCE = 0.01  # nats for each candidate frame
 _UNLIKELY = 0.02  # starts with a lower posterior are not counted
 
@@ -103,5 +104,6 @@ def _expect(scorer: Scorer, evidence: Evidence, support: Floats | float) -> tupl
         gap_counts(posterior),
         candidates.strands.triplets,
         candidates.starts[likely],
+        candidates.frames["stop"][candidates.owners[likely]],
         weights[likely],
     )

@@ -11,7 +11,15 @@ from hmmgenome.genes.prokaryote.codes import START_CODONS
 from hmmgenome.genes.prokaryote.grammar import GAP_SHAPE
 from hmmgenome.genes.prokaryote.network import Network
 from hmmgenome.genes.prokaryote.parameters import Generic, Species, Starts
-from hmmgenome.genes.prokaryote.signals import DOWNSTREAM, MOTIF_TRIPLETS, MOTIFS, UPSTREAM, Motif
+from hmmgenome.genes.prokaryote.signals import (
+    AFTER_STOP,
+    BEFORE_STOP,
+    DOWNSTREAM,
+    MOTIF_TRIPLETS,
+    MOTIFS,
+    UPSTREAM,
+    Motif,
+)
 from hmmgenome.sequence.genetic_code import genetic_code
 
 GENERIC_FILE = "generic.zip"
@@ -63,6 +71,7 @@ def _generic(data: Data) -> Generic:
         _array(data, "coding_trend", (3, 64, 64), _LOGS),
         _array(data, "background_trend", (3, 64, 64), _LOGS),
         _starts(data["starts"]),
+        _array(data, "stop_context", (BEFORE_STOP + 1 + AFTER_STOP, 64), _ODDS),
         _array(data, "gaps", GAP_SHAPE, _SHARES),
         _array(data, "gap_weights", GAP_SHAPE, _LOGS),
         _network(data["frame_network"]),
@@ -78,6 +87,7 @@ def _species(data: Data) -> Species:
         _array(data, "coding", (64, 64), _SHARES),
         _array(data, "background", (64, 64), _SHARES),
         _starts(data["starts"]),
+        _array(data, "stop_context", (BEFORE_STOP + 1 + AFTER_STOP, 64), _ODDS),
         _array(data, "gaps", GAP_SHAPE, _SHARES),
     )
 

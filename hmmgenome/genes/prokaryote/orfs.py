@@ -45,13 +45,18 @@ class Candidates(NamedTuple):
     strands: Strands
     frames: NDArray[np.void]
     offsets: Integers
+    owners: Integers  # the frame of each start
     starts: Integers
     scores: Singles  # of each start's gene, by the screen's table
 
-    @property
-    def owners(self) -> Integers:
-        """The frame of each start."""
-        return np.repeat(np.arange(len(self.frames)), np.diff(self.offsets))
+    def best(self, values: Singles) -> Singles:
+        """Return the largest value among each frame's starts."""
+        return np.maximum.reduceat(values, self.offsets[:-1])
+
+    def piece_bounds(self) -> Integers:
+        """Return [(start, end), frame]: the frame's piece, on the frame's strand."""
+        size, pieces = self.strands.size, self.strands.pieces[self.frames["piece"]].T
+        return np.where(self.frames["stop"] < size // 2, pieces, size - pieces[::-1])
 
     def coding_scores(self, tables: Singles) -> Singles:
         """Sum codon pairs over each start's gene, by one table or by one for each GC level."""
@@ -89,7 +94,10 @@ def find_candidates(strands: Strands, screen: Screen) -> Candidates:
     starts = np.empty(MOST_STARTS * len(frames), np.int64)
     scores = np.empty(len(starts), np.float32)
     _list_starts(strands.triplets, frames, screen, offsets, starts, scores)
-    return Candidates(strands, frames, offsets, starts[: offsets[-1]], scores[: offsets[-1]])
+    owners = np.repeat(np.arange(len(frames)), np.diff(offsets))
+    return Candidates(
+        strands, frames, offsets, owners, starts[: len(owners)], scores[: len(owners)]
+    )
 
 
 def _eclipsed(frames: NDArray[np.void], size: int) -> NDArray[np.bool_]:

@@ -13,7 +13,7 @@ from hmmgenome.genes.prokaryote.signals import Motif, with_unknown
 from hmmgenome.genes.prokaryote.strands import UNKNOWN, Floats
 from hmmgenome.sequence.genetic_code import genetic_code
 
-GC_RANGE = (0.16, 0.78)
+GC_RANGE = (0.22, 0.76)
 """The bundled trends are not extrapolated beyond it."""
 _GC_LEVELS = 41
 
@@ -38,6 +38,7 @@ class Species:
     coding: Floats  # [codon, next codon]: shares in genes
     background: Floats  # the same in all six frames of the whole sequence
     starts: Starts
+    stop_context: Floats  # [place, triplet]: odds against genes before, and the background after
     gaps: Floats  # [orientation, bin]: shares of neighbouring genes
 
 
@@ -48,6 +49,7 @@ class Generic:
     coding_trend: Floats  # [power of (GC - 0.5), codon, next codon]: log shares
     background_trend: Floats
     starts: Starts
+    stop_context: Floats
     gaps: Floats
     gap_weights: Floats  # [orientation, bin]: log weights in a species that has these `gaps`
     frame_network: Network
@@ -56,7 +58,9 @@ class Generic:
     def species(self, table: int, gc: float) -> Species:
         """Return the best guess at a species of which only the GC content is known."""
         coding, background = self._pairs(table, gc)
-        return Species(table, gc, 0.0, coding, background, self.starts, self.gaps)
+        return Species(
+            table, gc, 0.0, coding, background, self.starts, self.stop_context, self.gaps
+        )
 
     def screen(self, table: int) -> Screen:
         if table not in self._screens:

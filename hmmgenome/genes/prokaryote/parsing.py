@@ -4,11 +4,17 @@ import numpy as np
 
 from hmmgenome.genes.gene import Gene
 from hmmgenome.genes.prokaryote.clues import Clues
-from hmmgenome.genes.prokaryote.evidence import Evidence, Scorer
+from hmmgenome.genes.prokaryote.evidence import Evidence
+from hmmgenome.genes.prokaryote.grammar import GAP_SHAPE, gene_grammar
 from hmmgenome.genes.prokaryote.pieces import Piece
+from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.genes.prokaryote.signals import UPSTREAM
 from hmmgenome.lattice import forward_backward, viterbi
 from hmmgenome.sequence.genetic_code import CODONS
+
+_THRESHOLD = 0.42
+_START_WEIGHT = 0.1
+_OVERLAP_RULES = gene_grammar(np.zeros(GAP_SHAPE))
 
 
 def parse(scorer: Scorer, pieces: list[Piece], clues: Clues) -> list[list[Gene]]:
@@ -17,10 +23,12 @@ def parse(scorer: Scorer, pieces: list[Piece], clues: Clues) -> list[list[Gene]]
     candidates, lattice = evidence.candidates, evidence.lattice
     sites = lattice.sites(evidence.scores(scorer) + clues.support(candidates, pieces))
     posteriors = forward_backward(scorer.grammar, sites).sites[lattice.places]
-    stop_posteriors = np.minimum(np.bincount(evidence.owners, posteriors), 1)
-    chosen = np.flatnonzero(np.isin(lattice.places, viterbi(scorer.grammar, sites).path))
+    stop_posteriors = np.minimum(np.bincount(candidates.owners, posteriors), 1)
+    gains = stop_posteriors[candidates.owners] - _THRESHOLD + _START_WEIGHT * posteriors
+    path = viterbi(_OVERLAP_RULES, lattice.sites(np.where(gains > 0, gains, -np.inf))).path
+    chosen = np.flatnonzero(np.isin(lattice.places, path))
     chosen = chosen[np.argsort(lattice.left[chosen], kind="stable")]
-    owners = evidence.owners[chosen]
+    owners = candidates.owners[chosen]
     frames = candidates.frames[owners]
     offsets = np.array([piece.offset for piece in pieces]) - candidates.strands.pieces[:, 0]
     typical = candidates.coding_scores(scorer.pairs)[chosen] >= evidence.generic_scores[chosen]

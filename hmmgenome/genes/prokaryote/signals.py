@@ -1,4 +1,4 @@
-"""The sequence around a start codon: upstream motifs, and triplets at fixed places."""
+"""The sequence around start and stop codons: upstream motifs, and triplets at fixed places."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,15 @@ from hmmgenome.core.jit import kernel
 from hmmgenome.genes.prokaryote.strands import UNKNOWN, Floats, Integers, Singles
 from hmmgenome.sequence.alphabet import Codes
 
-MOTIFS = {"ribosome_binding_site": (1, 14), "pribnow_box": (2, 11), "tata_box": (17, 31)}
+RIBOSOME_SITE = "ribosome_binding_site"
+MOTIFS = {RIBOSOME_SITE: (1, 14), "pribnow_box": (2, 11), "tata_box": (17, 31)}
 """The range of each motif's spacer. The two promoter boxes mark genes that have no leader."""
 MOTIF_TRIPLETS = 3
 UPSTREAM = 16
 DOWNSTREAM = 24
-"""A context holds this many triplets before the start codon, then it, then this many after."""
+"""A start's context holds this many triplets before its codon, then it, then this many after."""
+BEFORE_STOP = 3
+AFTER_STOP = 4
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,23 @@ def with_unknown(table: NDArray, value: float = 0, axes: int = 1) -> Singles:
     return padded
 
 
-def contexts(triplets: Codes, starts: Integers) -> Codes:
-    """Return [place, start]: the triplets in frame around each start."""
-    context = np.empty((UPSTREAM + 1 + DOWNSTREAM, len(starts)), np.uint8)
-    _gather(triplets, starts - 3 * UPSTREAM, context)
+def places(first: int, last: int) -> slice:
+    """Return the rows of a start's context for these triplets, where the start codon is 0."""
+    return slice(UPSTREAM + first, UPSTREAM + last + 1)
+
+
+def start_contexts(triplets: Codes, starts: Integers) -> Codes:
+    return _contexts(triplets, starts, UPSTREAM, DOWNSTREAM)
+
+
+def stop_contexts(triplets: Codes, stops: Integers) -> Codes:
+    return _contexts(triplets, stops, BEFORE_STOP, AFTER_STOP)
+
+
+def _contexts(triplets: Codes, codons: Integers, before: int, after: int) -> Codes:
+    """Return [place, codon]: the triplets in frame around each codon."""
+    context = np.empty((before + 1 + after, len(codons)), np.uint8)
+    _gather(triplets, codons - 3 * before, context)
     return context
 
 

@@ -1,11 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-import click
-
 from hmmgenome.cli.framework import command
 from hmmgenome.cli.gene_options import gene_options, load_hints, train_model
-from hmmgenome.cli.options import genomes_argument
+from hmmgenome.cli.options import genomes_argument, trained_option
 
 
 @command(
@@ -14,14 +12,7 @@ from hmmgenome.cli.options import genomes_argument
     "hmmgenome train genes plasmid.fa --adapt host/genes.model -o plasmid.model",
 )
 @genomes_argument
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(readable=False, path_type=Path),
-    metavar="MODEL",
-    help="The model file; for several genomes, a folder.",
-)
+@trained_option
 @gene_options
 def genes(
     genomes: tuple[Path, ...], output: Path, circular: bool, hints: Path | None, **options: Any
