@@ -1,11 +1,13 @@
 # snakemake --cores 8                             the bundled examples
 # snakemake --cores 8 --config genome=my.fa.gz    your genome; config.yaml has the other settings
 
+import os
 
-configfile: os.path.join(os.path.dirname(workflow.snakefile), "config.yaml")
-
-
-include: "workflow/Snakefile"
+packaged = os.path.join(os.path.dirname(workflow.snakefile), "config.yaml")
 
 
-workflow.default_target = "all"
+configfile: "config.yaml" if os.path.exists("config.yaml") else packaged
+
+
+# Unlike the `include:` directive, this lets the included `rule all` be the default target.
+workflow.include("workflow/Snakefile", overwrite_default_target=True)

@@ -56,6 +56,9 @@ def tasks(sample: Sample, outdir: Path) -> Iterator[Task]:
     indexed, merged = inside(*INDEXED), inside(*MERGED)
     parts = inside(*(DECODED[step][0] for step in sample.steps))
     yield Task(["index", genome, "-o", indexed[0]], [genome], indexed)
+    if not parts:
+        yield Task(["report", folder, "--steps", "none"], indexed, inside(*REPORTED))
+        return
     yield Task(["merge", *parts, "-o", merged[0]], parts, merged)
     decisions = inside(*(f"{step}.json" for step in sample.steps))
     words = ["report", folder, "--steps", *sample.steps]

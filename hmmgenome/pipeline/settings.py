@@ -39,8 +39,6 @@ def conform(value: Any, rules: Settings, key: str, folders: list[Path]) -> Any:
         if isinstance(value, str) and "enum" in rules["items"]:
             value = value.replace(",", " ").split()
         items = value if isinstance(value, list | tuple) else [value]
-        if len(items) < rules.get("minItems", 0):
-            raise DataError(f"{key}: the list is empty")
         return [conform(item, rules["items"], key, folders) for item in items]
     # The command line and sample sheets give text for numbers, and numbers for a folder like 2027.
     if types == "string" and isinstance(value, int | float | Path):

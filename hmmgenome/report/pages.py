@@ -39,7 +39,7 @@ _FILES = {
 
 def genome_page(results: Results, overview: Data, served: bool = False) -> str:
     """Return report.html. A `served` page reads the folder's files instead of holding them."""
-    sources = _links(results.folder) if served else _embedded(results.folder)
+    sources = _sources(results, served)
     findings = results.findings if sources else results.findings[:ROWS_WITHOUT_BROWSER]
     return _render(
         "genome.html",
@@ -66,28 +66,25 @@ def _row(finding: Finding) -> list[object]:
     return [finding.id, finding.type, *place, *sizes, finding.posterior, details]
 
 
-def _links(folder: Path) -> Data:
-    ending = "csi" if (folder / f"{ANNOTATION}.gz.csi").exists() else "tbi"
-    return {
-        "sequence": {"url": SEQUENCE},
-        "sequenceIndex": {"url": f"{SEQUENCE}.fai"},
-        "annotation": {"url": f"{ANNOTATION}.gz"},
-        "annotationIndex": {"url": f"{ANNOTATION}.gz.{ending}"},
-    }
-
-
-def _embedded(folder: Path) -> Data | None:
-    if sum((folder / name).stat().st_size for name in (SEQUENCE, ANNOTATION)) > MAX_EMBEDDED_BYTES:
+def _sources(results: Results, served: bool) -> Data | None:
+    """Return the browser's files as links or as content, or `None` if that would be too large."""
+    folder = results.folder
+    names = {"sequence": SEQUENCE, "sequenceIndex": f"{SEQUENCE}.fai"}
+    if results.decisions and served:
+        index = "csi" if (folder / f"{ANNOTATION}.gz.csi").exists() else "tbi"
+        names |= {"annotation": f"{ANNOTATION}.gz", "annotationIndex": f"{ANNOTATION}.gz.{index}"}
+    elif results.decisions:
+        names |= {"annotation": ANNOTATION}
+    if served:
+        return {role: {"url": name} for role, name in names.items()}
+    if sum((folder / name).stat().st_size for name in names.values()) > MAX_EMBEDDED_BYTES:
         return None
-    return {
-        # DNA has too few repeats to pay for the search for them.
-        "sequence": _packed(folder / SEQUENCE, zlib.Z_HUFFMAN_ONLY),
-        "sequenceIndex": _packed(folder / f"{SEQUENCE}.fai", zlib.Z_DEFAULT_STRATEGY),
-        "annotation": _packed(folder / ANNOTATION, zlib.Z_DEFAULT_STRATEGY),
-    }
+    return {role: _packed(folder / name) for role, name in names.items()}
 
 
-def _packed(path: Path, strategy: int) -> Data:
+def _packed(path: Path) -> Data:
+    # DNA has too few repeats to pay for the search for them.
+    strategy = zlib.Z_HUFFMAN_ONLY if path.name == SEQUENCE else zlib.Z_DEFAULT_STRATEGY
     compressor = zlib.compressobj(wbits=_GZIP, strategy=strategy)
     content = compressor.compress(path.read_bytes()) + compressor.flush()
     return {"name": path.name, "gzip": base64.b64encode(content).decode()}

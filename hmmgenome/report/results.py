@@ -53,11 +53,11 @@ class Results:
 
     @classmethod
     def read(cls, folder: Path, steps: Collection[str]) -> "Results":
-        for name in (SEQUENCE, f"{SEQUENCE}.fai", ANNOTATION):
+        for name in [SEQUENCE, f"{SEQUENCE}.fai"] + ([ANNOTATION] if steps else []):
             if not (folder / name).is_file():
                 raise DataError(f"{folder}: {name} is missing; `hmmgenome run` writes this folder")
         decisions = {step: read_json(folder / f"{step}.json") for step in steps}
-        return cls(folder, decisions, _read_findings(folder / ANNOTATION))
+        return cls(folder, decisions, _read_findings(folder / ANNOTATION) if steps else [])
 
     @property
     def genes(self) -> list[Finding]:

@@ -62,7 +62,7 @@ class Summary:
         for genome in self.genomes[:_HEADLINES]:
             counts = {"genes": genome["genes"], "CpG islands": genome["cpg_islands"]}
             found = [f"{count:,} {noun}" for noun, count in counts.items() if count is not None]
-            yield f"{genome['genome']}: {', '.join(found)}"
+            yield f"{genome['genome']}: {', '.join(found) or 'not annotated'}"
         if len(self.genomes) > _HEADLINES:
             yield f"and {len(self.genomes) - _HEADLINES:,} more in summary.tsv"
         if self.comparison:

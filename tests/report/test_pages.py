@@ -65,6 +65,14 @@ def test_decisions_and_plots_are_shown(tab, results):
     assert tab.pixels("Genes", GENE) > 100
 
 
+def test_a_genome_without_annotation_still_has_its_browser(tab, results, tmp_path, cli):
+    for name in ("genome.fa", "genome.fa.fai"):
+        shutil.copy(results / name, tmp_path)
+    cli("report", tmp_path)
+    tab.page.goto((tmp_path / "report.html").as_uri())
+    assert tab.pixels("GC %", GC) > 100
+
+
 def test_a_large_genome_gets_a_small_report(tab, results, tmp_path, cli, monkeypatch):
     monkeypatch.setattr(pages, "MAX_EMBEDDED_BYTES", 1000)
     monkeypatch.setattr(pages, "ROWS_WITHOUT_BROWSER", 10)

@@ -63,6 +63,15 @@ def test_the_default_run(snakemake, tmp_path, validate_gff3, need):
     assert sum("/data/raw/" in name and name.endswith("report.html") for name in names) == 2
 
 
+def test_genomes_can_serve_the_comparison_alone(snakemake, tmp_path, write_genome):
+    write_genome(tmp_path / "a.fa")
+    (tmp_path / "config.yaml").write_text("genome: a.fa\nqueries: a.fa\nannotate: []\n")
+    snakemake()
+    [row] = table(tmp_path / "results" / "summary.tsv")
+    assert (row["bases"], row["genes"], row["cpg_islands"]) == ("12000", "", "")
+    assert table(tmp_path / "results" / "comparison.tsv")[0]["best_model"] == "a"
+
+
 def test_a_change_reruns_only_what_it_affects(snakemake, tmp_path, write_genome):
     genome = write_genome(tmp_path / "in put" / f"{AWKWARD}.fa")
     write_genome(tmp_path / "queries.fa")
@@ -148,7 +157,8 @@ def test_a_batch_redoes_only_what_changed(snakemake, tmp_path, write_genome):
     assert [row["table"] for row in table(results / "summary.tsv")] == ["4"] * 3
 
 
-def test_another_workflow_imports_this_one(snakemake, tmp_path, write_genome):
+@pytest.mark.parametrize("snakefile", ["Snakefile", "workflow/Snakefile"])
+def test_another_workflow_imports_this_one(snakemake, tmp_path, write_genome, snakefile):
     write_genome(tmp_path / "a.fa")
     (tmp_path / "Snakefile").write_text(
         f"""
@@ -158,13 +168,13 @@ rule count:
     shell: "grep -c '>' {{input}} > {{output}}"
 
 module hmmgenome:
-    snakefile: "{ROOT}/workflow/Snakefile"
+    snakefile: "{ROOT}/{snakefile}"
     config: {{"genome": "a.fa", "outdir": "annotated"}}
 
 use rule * from hmmgenome as hmmgenome_*
 """
     )
-    snakemake("count.txt", snakefile=tmp_path / "Snakefile")
+    assert len(snakemake(snakefile=tmp_path / "Snakefile").jobs) == 3
     assert int((tmp_path / "count.txt").read_text()) > 5
 
 

@@ -51,7 +51,7 @@ def test_the_examples_run_until_a_genome_is_named():
         ({"genes": {"kind": "yeast"}}, "genes.kind: 'yeast' is not one of auto, prokaryote"),
         ({"genes": {"circular": "maybe"}}, "genes.circular: 'maybe' is not of type 'boolean'"),
         ({"genes": "fast"}, "genes: 'fast' is not of type 'object'"),
-        ({"annotate": []}, "annotate: the list is empty"),
+        ({"annotate": "gene"}, "annotate: 'gene' is not one of cpg, genes"),
         ({"genome": "z.fa"}, "genome: z.fa does not exist"),
         ({"genome": ["a.fa", "refs"]}, "two genomes have the name 'a': a.fa and refs/a.fasta"),
         ({"genes": {"model": "m.model", "adapt": "m.model"}}, "both 'model'"),

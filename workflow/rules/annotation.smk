@@ -38,7 +38,8 @@ rule merge_annotation:
 
 rule report_genome:
     input:
-        in_folder(layout.INDEXED + layout.MERGED),
+        in_folder(layout.INDEXED),
+        lambda wildcards: in_folder(layout.MERGED) if sample(wildcards).steps else [],
         of_each_step("{}.json".format),
     output:
         page=report(
@@ -50,7 +51,7 @@ rule report_genome:
         overview=out("{name}", "overview.json"),
     params:
         folder=output_folder,
-        steps=lambda wildcards: sample(wildcards).steps,
+        steps=lambda wildcards: sample(wildcards).steps or "none",
     log:
         log_of("report"),
     resources:

@@ -21,10 +21,9 @@ properties:
     description: Where relative input paths start; by default, the working directory.
     <<: *input
   annotate:
-    description: The steps to run on each genome.
+    description: The steps to run on each genome. With none, genomes only serve the comparison.
     type: array
     items: {type: string, enum: [cpg, genes]}
-    minItems: 1
     default: [cpg, genes]
 
   cpg:

@@ -14,7 +14,7 @@ _STEPS = ["genes", "cpg"]
 @click.option(
     "--steps",
     cls=SeveralValues,
-    type=click.Choice(_STEPS),
+    type=click.Choice([*_STEPS, "none"]),
     help="The steps to show; by default, those whose .json file is there.",
 )
 def report(folder: Path, steps: tuple[str, ...]) -> None:
@@ -29,7 +29,7 @@ def report(folder: Path, steps: tuple[str, ...]) -> None:
     from hmmgenome.report.results import OVERVIEW, REPORT, Results
 
     shown = steps or [step for step in _STEPS if (folder / f"{step}.json").exists()]
-    results = Results.read(folder, shown)
+    results = Results.read(folder, [step for step in shown if step != "none"])
     overview = results.overview()
     with output_folder(folder) as outputs:
         outputs.open(REPORT).write(genome_page(results, overview))

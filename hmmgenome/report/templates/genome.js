@@ -62,6 +62,7 @@ function gcReader(genome) {
 }
 
 async function annotationTracks() {
+  if (!sources.annotation) return [];
   const shared = {
     type: "annotation",
     format: "gff3",
