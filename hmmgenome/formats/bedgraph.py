@@ -1,5 +1,6 @@
 """Reading bedGraph."""
 
+import re
 from collections.abc import Iterator
 from typing import TextIO
 
@@ -11,6 +12,7 @@ from hmmgenome.formats.text import MAX_LINE, PathLike, open_text
 from hmmgenome.sequence.track import Track
 
 _MISSING = ("NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", ".", "")
+_MISSING_AT_END = re.compile(f"\t(?:{'|'.join(map(re.escape, _MISSING))})\n")
 _BLOCK = 1 << 18
 _REPEATED_SHARE = 0.4
 """Arrays repeat a few probes. Two tracks in one file repeat half of their intervals."""
@@ -44,7 +46,11 @@ def _blocks(handle: TextIO, numbers: dict[str, int]) -> Iterator[_Columns]:
     while text := handle.read(_BLOCK) + handle.readline(MAX_LINE):
         if len(text) == _BLOCK + MAX_LINE:
             raise DataError(f"a line reaches the limit of {MAX_LINE:,} characters")
-        yield _parse_plain(text, numbers) or _parse_any(text, line, numbers)
+        yield (
+            _parse_plain(text, numbers)
+            or _parse_plain(_MISSING_AT_END.sub("\tnan\n", text), numbers)
+            or _parse_any(text, line, numbers)
+        )
         line += text.count("\n")
 
 
@@ -53,7 +59,7 @@ def _parse_plain(text: str, numbers: dict[str, int]) -> _Columns | None:
     if "#" in text or '"' in text or text.isspace():
         return None
     try:
-        lines = text.replace("\tNA\n", "\tnan\n").split("\n")
+        lines = text.split("\n")
         names, starts, ends, values = np.loadtxt(lines, "O,i8,i8,f8", unpack=True, ndmin=1)
     except ValueError:
         return None
@@ -84,7 +90,10 @@ def _sorted(*columns: np.ndarray) -> tuple[np.ndarray, ...]:
     steps = np.diff(sequence)
     if ((steps > 0) | ((steps == 0) & (starts[1:] > starts[:-1]))).all():
         return columns
-    order = np.lexsort((values, ends, starts, sequence))
+    order = np.argsort(starts)
+    order = order[np.argsort(sequence[order], kind="stable")]
+    if not (np.diff(sequence[order]) | np.diff(starts[order])).all():
+        order = np.lexsort((values, ends, starts, sequence))  # Slower, but it settles ties.
     columns = tuple(column[order] for column in columns)
     repeated = np.logical_and.reduce([np.diff(column) == 0 for column in columns[:3]])
     if repeated.sum() > _REPEATED_SHARE * len(order):

@@ -77,6 +77,7 @@ def output_folder(folder: Path, inputs: Collection[Path] = ()) -> Iterator[Outpu
                 yield outputs
             outputs._publish()
     except OSError as error:
+        error.strerror = error.strerror or f"{error}; is the disk full?"  # htslib gives no cause.
         if error.filename is None or _STAGING_PREFIX in str(error.filename):
             error.filename = folder
         raise

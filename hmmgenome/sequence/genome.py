@@ -6,12 +6,12 @@ import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import BinaryIO, NamedTuple
 
 _IN_MEMORY = 128 << 20
 _WRITE_SIZE = 1 << 18
 _LEAST_CAPITALS = 0.1
+_CAPITAL_A = ord("A")
 
 
 class Entry(NamedTuple):
@@ -55,7 +55,7 @@ class _Spool:
         self._memory.clear()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)  # Not frozen, which is slow for a million contigs.
 class Record:
     """One sequence of a genome."""
 
@@ -83,20 +83,20 @@ class Genome:
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> "Genome":
         """An entry without a name continues the one before, so a record may arrive in pieces."""
-        spool, heads, offsets, size, capitals = _Spool(), [], [], 0, 0
+        spool, records, size, capitals = _Spool(), [], 0, 0
         for name, letters, description, circular in entries:
             if name:
-                heads.append((name, description, circular))
-                offsets.append(size)
+                records.append(Record(name, description, circular, 0, spool, size, False))
             spool.append(letters)
+            records[-1].length += len(letters)
             size += len(letters)
-            capitals += len(letters) * any(base in letters for base in b"ACGT")
+            if _CAPITAL_A in letters or any(base in letters for base in b"CGT"):
+                capitals += len(letters)
         spool.finish()
-        spans = zip(heads, pairwise([*offsets, size]), strict=True)
-        masked = capitals > _LEAST_CAPITALS * size
-        return cls(
-            tuple(Record(*head, end - start, spool, start, masked) for head, (start, end) in spans)
-        )
+        if capitals > _LEAST_CAPITALS * size:
+            for record in records:
+                record.soft_masked = True
+        return cls(tuple(records))
 
     @cached_property
     def length(self) -> int:
