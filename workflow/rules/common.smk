@@ -86,6 +86,22 @@ def genome(wildcards):
     return str(sample(wildcards).genome)
 
 
+def training_options(step):
+    return lambda wildcards: sample(wildcards).training(step).words
+
+
+def training_files(step):
+    return lambda wildcards: sample(wildcards).training(step).files
+
+
+def decoding_options(step):
+    return lambda wildcards: sample(wildcards).decoding(step).words
+
+
+def decoding_files(step):
+    return lambda wildcards: sample(wildcards).decoding(step).files
+
+
 def model_for(step):
     trained = lambda wildcards: out(wildcards.name, "training", f"{step}.model")
     return lambda wildcards: str(sample(wildcards).settings[step].get("model", trained(wildcards)))
