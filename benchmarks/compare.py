@@ -149,13 +149,17 @@ def copies(models: Models, count: int) -> Models:
     return {f"m{i}": model for i, model in zip(range(count), cycle(models.values()))}
 
 
-def speed(models: Models, heads: Sequences, tails: Sequences) -> None:
-    peer = CategoricalHMM(len(STATES), implementation="scaling")
-    hmm = models["ecoli_k12"].hmm()
+def peer_rate(model: GenomeModel, letters: bytes, implementation: str) -> float:
+    """Return the million bases per second of hmmlearn's forward pass with the same transitions."""
+    peer, hmm = CategoricalHMM(len(STATES), implementation=implementation), model.hmm()
     peer.startprob_, peer.transmat_ = hmm.start, hmm.transitions
     peer.emissionprob_ = np.full((len(STATES), 4), 0.25)
-    symbols = (encode(heads["ecoli_k12"][:500_000]) & 3)[:, None]
-    peer_rate = len(symbols) / best_seconds(lambda: peer.score(symbols)) / 1e6
+    symbols = (encode(letters[:300_000]) & 3)[:, None]
+    return len(symbols) / best_seconds(lambda: peer.score(symbols)) / 1e6
+
+
+def speed(models: Models, heads: Sequences, tails: Sequences) -> None:
+    peers = [peer_rate(models["ecoli_k12"], heads["ecoli_k12"], way) for way in ("log", "scaling")]
     rows = []
     for count in (1, 18, 100):
         scorer = Scorer(copies(models, count))
@@ -163,8 +167,14 @@ def speed(models: Models, heads: Sequences, tails: Sequences) -> None:
             queries = list(cut_queries(tails, length, 60_000 // length))
             seconds = best_seconds(lambda s=scorer, q=queries: list(compare(s, q, threads=1)), 2)
             rate = len(queries) * length * count / seconds / 1e6
-            rows.append((count, length, rate, peer_rate, rate / peer_rate))
-    header = ["Models", "Query length", "hmmgenome", "hmmlearn", "Ratio"]
+            rows.append((count, length, rate, *(rate / peer for peer in peers)))
+    header = [
+        "Models",
+        "Query length",
+        "Rate",
+        "Times hmmlearn, `log`",
+        "Times hmmlearn, `scaling`",
+    ]
     print_table("Million base x model scores per second, one core", header, rows)
 
 
