@@ -37,7 +37,7 @@ def small_genomes(folder: Path, cores: int, count: int) -> None:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--cores", type=int, default=2)
-    options.add_argument("--genomes", type=int, default=20, help="how many small genomes")
+    options.add_argument("--genomes", type=int, default=12, help="how many small genomes")
     arguments = options.parse_args()
     with scratch() as folder:
         os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
