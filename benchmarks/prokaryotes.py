@@ -27,7 +27,8 @@ from hmmgenome import find_genes
 from hmmgenome.formats.gff3 import format_feature
 from hmmgenome.genes.gene import Gene
 from hmmgenome.genes.prokaryote import ProkaryoteModel, decode, train
-from hmmgenome.genes.prokaryote.fitting import sample_gc
+from hmmgenome.genes.prokaryote.clues import Clues
+from hmmgenome.genes.prokaryote.fitting import fit, sample_gc, training_sample
 from hmmgenome.genes.prokaryote.model import bundled_generic
 from hmmgenome.genes.prokaryote.parameters import Generic
 from hmmgenome.sequence.features import Feature
@@ -212,34 +213,32 @@ def metagenome(generics: Generics) -> None:
 def adaptation(generics: Generics) -> None:
     """Train on 50 kb of a genome, and decode another 400 kb of it."""
     results = []
+    (ecoli,) = (reference for reference in generics if reference.name == "ecoli_k12")
     for reference, generic in generics.items():
-        if longest(reference) < 10 * LITTLE:
+        if longest(reference) < 10 * LITTLE or reference is ecoli or reference.table != 11:
             continue
         ((entry, _),) = cut(reference, [LITTLE], LITTLE)
         ((rest, genes),) = cut(reference, [2 * LITTLE], 8 * LITTLE)
-        little, table = Genome.of([entry]), reference.table
-        guess = generic.species(table, sample_gc(little))
-        flat = np.full((64, 64), 1 / 64**2)
+        little = Genome.of([entry])
+        guess, flat = generic.species(11, sample_gc(little)), np.full((64, 64), 1 / 64**2)
         starts = replace(guess.starts, context=np.ones_like(guess.starts.context))
         blank = replace(guess, coding=flat, background=flat, starts=starts)
-        given, nothing = (
-            ProkaryoteModel(table, False, False, (s,), generic) for s in (guess, blank)
-        )
-        models = given, train(little, adapt=nothing)[0], train(little, adapt=given)[0]
-        calls = [decoded(model, Genome.of([rest])) for model in models]
-        results.append(
-            [
-                [f1(set(map(key, found)), set(map(key, genes))) for key in (stop, whole)]
-                for found in calls
-            ]
-        )
-    labels = ("the generic model", "trained from flat tables", "the generic model, adapted")
-    rows = [
-        [label, *row] for label, row in zip(labels, np.mean(results, axis=0).tolist(), strict=True)
-    ]
-    print_table(
-        f"50 kb of each of {len(results)} genomes", ["Model", "Stop F1", "Exact F1"], rows, 2
-    )
+        afresh = fit(generic, blank, training_sample(little), Clues(), False, None).model
+        other = trained(generic, ecoli.genome)
+        models = {
+            "trained from flat tables": replace(other, species=(afresh,)),
+            "the generic model": replace(other, species=(guess,)),
+            "the generic model, adapted (the default)": trained(generic, little),
+            "E. coli's model": other,
+            "E. coli's model, adapted": trained(generic, little, adapt=other),
+        }
+        calls = [decoded(model, Genome.of([rest])) for model in models.values()]
+        keys = stop, whole
+        results.append([[f1(set(map(k, c)), set(map(k, genes))) for k in keys] for c in calls])
+    means = np.mean(results, axis=0).tolist()
+    rows = [[label, *row] for label, row in zip(models, means, strict=True)]
+    title = f"50 kb of each of {len(results)} genomes"
+    print_table(title, ["Model", "Stop F1", "Exact F1"], rows, 2)
 
 
 def whole(gene: Gene) -> object:

@@ -23,10 +23,10 @@ from hmmgenome.sequence.sampling import spread_sample
 
 _SAMPLE = 200_000
 _WINDOW = 12_500
+_SURE = 0.9  # doubtful genes are what a eukaryote's exons look like, so they do not count
 _COUPLED_GAPS = range(-8, 20)
 _SIMPLE_REPEAT = b"\1" * 10  # bases in a row that equal the one two before
 _MOST_REPEATS = 0.5  # per kb; more say nothing more
-_LEANING = 1.5  # nats for a prokaryote, which decide when there is next to no sequence
 
 
 class Traits(NamedTuple):
@@ -37,19 +37,28 @@ class Traits(NamedTuple):
     repeats: float  # per kb
 
 
-_SORTS: dict[tuple[Kind, str], Traits] = {
-    ("prokaryote", "a prokaryote"): Traits(0.87, 0.92, 0.26, 0.29, 0.01),
-    ("prokaryote", "a prokaryote with few operons"): Traits(0.82, 0.85, 0.11, 0.33, 0.01),
-    ("prokaryote", "a prokaryote with decayed genes"): Traits(0.62, 0.65, 0.16, 0.33, 0.03),
-    ("prokaryote", "an AT-rich symbiont or a phage"): Traits(0.88, 1.10, 0.40, 0.18, 0.15),
-    ("eukaryote", "a compact eukaryote"): Traits(0.82, 0.68, 0.04, 0.56, 0.04),
-    ("eukaryote", "a eukaryote with few introns"): Traits(0.60, 0.40, 0.01, 0.50, 0.20),
-    ("eukaryote", "a eukaryote with gene arrays"): Traits(0.52, 0.32, 0.01, 0.05, 0.50),
-    ("eukaryote", "a eukaryote with many introns"): Traits(0.35, 0.42, 0.06, 0.30, 0.20),
-    ("eukaryote", "a eukaryote with sparse genes"): Traits(0.08, 0.12, 0.03, 0.35, 0.40),
-}
+class _Sort(NamedTuple):
+    kind: Kind
+    name: str
+    commonness: float  # nats, which decide when there is little sequence
+    traits: Traits
+
+
+_SORTS = (
+    _Sort("prokaryote", "a prokaryote", 1.5, Traits(0.86, 0.86, 0.26, 0.29, 0.005)),
+    _Sort(
+        "prokaryote", "a prokaryote with few operons", 1.0, Traits(0.79, 0.74, 0.11, 0.36, 0.005)
+    ),
+    _Sort("prokaryote", "a decaying prokaryote", -1.0, Traits(0.56, 0.54, 0.18, 0.33, 0.01)),
+    _Sort("prokaryote", "a symbiont or a phage", 1.5, Traits(0.87, 1.00, 0.42, 0.14, 0.12)),
+    _Sort("eukaryote", "a compact eukaryote", -1.5, Traits(0.80, 0.64, 0.03, 0.56, 0.04)),
+    _Sort("eukaryote", "a eukaryote with few introns", 0.0, Traits(0.58, 0.32, 0.01, 0.50, 0.12)),
+    _Sort("eukaryote", "a eukaryote with gene arrays", -1.5, Traits(0.50, 0.30, 0.01, 0.05, 0.50)),
+    _Sort("eukaryote", "a eukaryote with many introns", 0.0, Traits(0.30, 0.27, 0.12, 0.32, 0.10)),
+    _Sort("eukaryote", "a eukaryote with sparse genes", 0.0, Traits(0.06, 0.07, 0.05, 0.40, 0.30)),
+)
 """Round figures for yeasts, fungi, plants, animals and ordinary prokaryotes were measured; the
-others follow from the published gene densities of such genomes."""
+others are estimates."""
 _SPREAD = np.array(Traits(0.05, 0.06, 0.08, 0.05, 0.15))
 """How much the square root of each trait varies among the species of one sort."""
 
@@ -62,17 +71,21 @@ def detect_kind(genome: Genome, table: int | None) -> tuple[Kind, str]:
     if not bases:
         return "prokaryote", "no base is known"
     traits, neighbours = _measure(pieces, table or detect_table(bundled_generic(), genome)[0])
-    # The square root of a rate counted over n units has a variance of 1 / 4n.
-    units = np.array(Traits(bases / 600, bases / 500, neighbours, neighbours, bases / 1000))
-    precision = 4 * units / (1 + 4 * units * _SPREAD**2)
-    misfits = (np.sqrt(list(_SORTS.values())) - np.sqrt(traits)) ** 2 @ precision / 2
-    misfits -= [_LEANING * (kind == "prokaryote") for kind, _ in _SORTS]
-    kind, sort = list(_SORTS)[int(misfits.argmin())]
-    return kind, (
-        f"{bases:,} sampled bases are most like {sort}: unspliced genes cover "
+    sort = _nearest_sort(traits, bases, neighbours)
+    return sort.kind, (
+        f"{bases:,} sampled bases are most like {sort.name}: clear unspliced genes cover "
         f"{traits.coding:.0%}, at {traits.genes:.2f} per kb, and of {neighbours} neighbours "
         f"{traits.coupled:.0%} lie end to end and {traits.opposed:.0%} on opposite strands"
     )
+
+
+def _nearest_sort(traits: Traits, bases: int, neighbours: int) -> _Sort:
+    # Anscombe: the root of (a rate counted over n units + 3 / 8n) has a variance of 1 / 4n.
+    units = np.array(Traits(bases / 600, bases / 500, neighbours, neighbours, bases / 1000))
+    precision = 4 * units / (1 + 4 * units * _SPREAD**2)
+    roots = np.sqrt(np.array([traits, *(sort.traits for sort in _SORTS)]) + 3 / (8 * units + 1))
+    misfits = (roots[1:] - roots[0]) ** 2 @ precision / 2
+    return _SORTS[int(np.argmin(misfits - [sort.commonness for sort in _SORTS]))]
 
 
 def _measure(pieces: list[Piece], table: int) -> tuple[Traits, int]:
@@ -80,7 +93,7 @@ def _measure(pieces: list[Piece], table: int) -> tuple[Traits, int]:
     generic = bundled_generic()
     species = generic.species(table, gc_content(piece.letters for piece in pieces))
     scorer = Scorer(generic, seed(Scorer(generic, species, True), pieces), True)
-    parsed = parse(scorer, pieces, Clues())
+    parsed = [[g for g in some if g.probability > _SURE] for some in parse(scorer, pieces, Clues())]
     genes = [gene for some in parsed for gene in some]
     pairs = [pair for some in parsed for pair in pairwise(some)]
     tandem = [right.start - left.end for left, right in pairs if left.strand == right.strand]

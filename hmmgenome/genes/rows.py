@@ -6,6 +6,8 @@ from hmmgenome.genes.gene import Gene
 from hmmgenome.genes.model import GeneModel
 from hmmgenome.sequence.features import Feature, feature_id
 
+Attributes = dict[str, str | int | float]
+
 
 def cds_id(gene: Gene, rank: int) -> str:
     """Return the name of a gene's CDS and protein. Ranks count from 1 in each sequence."""
@@ -26,14 +28,14 @@ def gene_features(model: GeneModel, genes: Iterable[Gene]) -> list[Feature]:
     return [row for rank, gene in enumerate(genes, 1) for row in rows(gene, rank, model.table)]
 
 
-def _marks(gene: Gene) -> dict[str, str]:
+def _marks(gene: Gene) -> Attributes:
     return {"partial": ends} if (ends := partial_ends(gene)) else {}
 
 
 def _unspliced_rows(gene: Gene, rank: int, table: int) -> Iterable[Feature]:
     name, marks = feature_id(gene.sequence, f"gene{rank}"), _marks(gene)
     place = *gene.parts[0], gene.strand, gene.probability
-    coding = {"ID": cds_id(gene, rank), "Parent": name, **marks, "transl_table": table}
+    coding: Attributes = {"ID": cds_id(gene, rank), "Parent": name, **marks, "transl_table": table}
     return (
         Feature(gene.sequence, "gene", *place, None, {"ID": name, **marks}),
         Feature(gene.sequence, "CDS", *place, gene.phase, {**coding, **gene.attributes}),
@@ -48,7 +50,12 @@ def _spliced_rows(gene: Gene, rank: int, table: int) -> Iterator[Feature]:
     yield Feature(
         sequence, "mRNA", *place, {"ID": transcript, "Parent": name, **marks, **gene.attributes}
     )
-    coding = {"ID": cds_id(gene, rank), "Parent": transcript, **marks, "transl_table": table}
+    coding: Attributes = {
+        "ID": cds_id(gene, rank),
+        "Parent": transcript,
+        **marks,
+        "transl_table": table,
+    }
     count, total, before = len(gene.parts), gene.coding_length, 0
     scores = gene.part_probabilities or (None,) * count
     for index, ((start, end), score) in enumerate(zip(gene.parts, scores, strict=True)):

@@ -24,10 +24,10 @@ NO_REFERENCE = -1
 # upstream of it; downstream of the longest frame's; downstream of another.
 _BELIEF = np.array(
     [
-        [-7, 6, 2, -2.0, -2.0, -2],  # verified
-        [-7, 6, 3, 0.5, 2.5, 1],  # curated
-        [-7, 6, 4, 2.0, 4.5, 3],  # automatic
-        [-7, 6, 5, 2.5, 5.3, 4],  # old
+        [-10, 9, 5, 1.0, 1.0, 1],  # verified
+        [-10, 9, 6, 3.5, 5.5, 4],  # curated
+        [-10, 9, 7, 5.0, 7.5, 6],  # automatic
+        [-10, 9, 8, 5.5, 8.3, 7],  # old
     ]
 )
 

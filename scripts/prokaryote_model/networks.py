@@ -18,10 +18,8 @@ from hmmgenome.lattice import forward_backward
 from scripts.prokaryote_model.examples import Example, Table
 from scripts.prokaryote_model.labels import NO_REFERENCE
 
-_MEMBERS = 3  # fits from different random beginnings, whose outputs are averaged
-_FRAME_UNITS = 21
+_FRAME_UNITS = 31
 _START_UNITS = 13
-_EPOCHS = 12
 _STEP_STARTS = 6_000  # candidates per step
 _RATE = 0.03
 _DECAY = 0.35  # of the hidden weights, per unit of rate
@@ -32,8 +30,9 @@ _VERIFIED_WEIGHT = 6
 _SHORT_GENE = 300
 
 
-def fit_networks(generic: Generic, examples: Sequence[Example]) -> Generic:
-    members = [_Field(generic, examples, seed).fit() for seed in range(_MEMBERS)]
+def fit_networks(generic: Generic, examples: Sequence[Example], fits: int, epochs: int) -> Generic:
+    """Average several fits, each from its own random beginning."""
+    members = [_Field(generic, examples, seed).fit(epochs) for seed in range(fits)]
     return replace(
         generic,
         gap_weights=np.mean([member.gap_weights for member in members], axis=0),
@@ -113,11 +112,11 @@ class _Field:
         references = 1 + max(e.labels.reference.max(initial=0) for e in examples)
         self._habits = np.zeros((references, 2))
 
-    def fit(self) -> "_Field":
+    def fit(self, epochs: int) -> "_Field":
         weights = [*self.frames.weights, *self.starts.weights, self.gap_weights, self._habits]
         decays = [*self.frames.decays, *self.starts.decays, 0, _HABIT_DECAY]
         means, squares = ([np.zeros_like(w) for w in weights] for _ in range(2))
-        steps = [group for _ in range(_EPOCHS) for group in self._groups()]
+        steps = [group for _ in range(epochs) for group in self._groups()]
         for step, group in enumerate(steps, 1):
             gradients = map(sum, zip(*map(self._gradient, group), strict=True))
             rate = _RATE * (1 - step / len(steps))

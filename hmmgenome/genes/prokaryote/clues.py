@@ -39,11 +39,8 @@ class Clues:
                 clue = _clue(gene.start, gene.end, gene.strand, gene.phase, begins, _KNOWN)
                 found[gene.sequence].append(clue)
         for hint in hints:
-            if hint.type in _CODING_HINTS and hint.strand in ("+", "-"):
-                weight = _HINTED * (1 + np.log(max(float(hint.attributes.get("mult", 1)), 1)))
-                begins = hint.type in ("start", "CDS")
-                clue = _clue(hint.start, hint.end, hint.strand, hint.phase or 0, begins, weight)
-                found[hint.sequence].append(clue)
+            if hint.type in _CODING_HINTS:
+                found[hint.sequence] += _readings(hint)
         self._columns = {name: np.array(sorted(clues)).T for name, clues in found.items()}
 
     def __len__(self) -> int:
@@ -67,7 +64,7 @@ class Clues:
             order = np.argsort(keys)
             nearest = np.searchsorted(keys[order], last + last % 3 * size, "right")
             frame = order[np.minimum(nearest, len(order) - 1)]
-            inside = (frames["first"][frame] <= last) & (last < frames["end"][frame])
+            inside = (frames["first"][frame] <= first) & (last < frames["end"][frame])
             inside &= (last - frames["end"][frame]) % 3 == 0
             np.maximum.at(for_frames, frame[inside], weights[inside])
             order = np.argsort(starts)
@@ -91,6 +88,17 @@ class Clues:
         size = candidates.strands.size
         first, end = np.where(reverse, [size - end, size - start], [start, end]).astype(np.int64)
         return first, end - 3, begins > 0, weights
+
+
+def _readings(hint: Feature) -> list[Clue]:
+    """Return a clue for each strand and frame that the hint leaves open."""
+    weight = _HINTED * (1 + np.log(max(float(hint.attributes.get("mult", 1)), 1)))
+    open_frame = hint.phase is None and hint.type == "CDSpart"
+    return [
+        _clue(hint.start, hint.end, strand, phase, hint.type in ("start", "CDS"), weight)
+        for strand in (hint.strand if hint.strand in ("+", "-") else "+-")
+        for phase in (range(3) if open_frame else [hint.phase or 0])
+    ]
 
 
 def _clue(start: int, end: int, strand: str, phase: int, begins: bool, weight: float) -> Clue:

@@ -16,14 +16,16 @@ DETECTED_TABLES = (BACTERIAL, 4, 15)
 CODE_SAMPLE = 120_000
 
 _GENE_COST = 8.0  # nats that a frame must score to count, so that a split gene scores less
-_RECODING_COST = 12.0  # nats by which another code must win, and also
+_RECODING_COST = 8.0  # nats by which another code must win, and also
 _RECODING_MARGIN = 0.03  # this share of code 11's score
 
 _LARGEST_GENOME = 18_000_000
-_SHORTEST_TELLING = 500  # the GC content of a shorter contig is mostly noise
-_GC_SPREAD = 0.065  # the standard deviation of GC between contigs that no single genome reaches
-_MIXTURE_SAMPLE = 2_000_000
-_MIXTURE_WINDOW = 20_000
+_GC_NOISE = 3  # times the binomial variance, as neighbouring bases are not independent
+_GC_SPREAD = 0.06  # the standard deviation of GC between contigs, above that of one species
+_CLEAR_CODE = 30.0  # nats
+_MINORITY = 0.02
+_MIXTURE_SAMPLE = 800_000
+_MIXTURE_WINDOW = 10_000
 
 
 def code_scores(generic: Generic, stretches: Sequence[bytes]) -> Floats:
@@ -53,27 +55,42 @@ def detect_table(generic: Generic, genome: Genome) -> tuple[int, str]:
     return best_table(scores), f"the reading frames of a sample score {', '.join(figures)}"
 
 
-def detect_mixture(genome: Genome) -> tuple[bool, str]:
+def detect_mixture(generic: Generic, genome: Genome) -> tuple[bool, str]:
     """Tell whether the sequences come from several species, and why."""
     if len(genome) == 1:
         return False, "there is one sequence"
     if genome.length > _LARGEST_GENOME:
         return True, f"{genome.length:,} bases are more than any one prokaryote has"
-    counts: dict[Record, Floats] = {}
+    samples: dict[Record, bytes] = {}
     for window in spread_sample(genome, _MIXTURE_SAMPLE, _MIXTURE_WINDOW):
-        counts[window.record] = counts.get(window.record, np.zeros(2)) + base_counts(
-            window.letters()
-        )
-    strong, known = np.reshape(list(counts.values()), (-1, 2)).T
-    telling = known >= _SHORTEST_TELLING
-    if not telling.any():
-        telling = known > 0
-    if not telling.any():
-        return False, "no base is known"
-    gc, weights = strong[telling] / known[telling], known[telling]
-    mean = np.average(gc, weights=weights)
-    spread = float(np.sqrt(np.average((gc - mean) ** 2, weights=weights)))
+        samples[window.record] = samples.get(window.record, b"") + window.letters()
+    stretches = list(samples.values())
+    spread = _gc_spread(stretches)
+    if spread <= _GC_SPREAD and len(tables := _clear_tables(generic, stretches)) > 1:
+        return True, f"some sequences have table {tables[0]} and others table {tables[1]}"
     return spread > _GC_SPREAD, (
-        f"GC content varies between sequences by {spread:.1%} (standard deviation); "
-        f"within one species it stays under {_GC_SPREAD:.1%}"
+        f"GC content varies between sequences by {spread:.1%} (standard deviation), "
+        f"and more than {_GC_SPREAD:.1%} means several species"
     )
+
+
+def _gc_spread(stretches: list[bytes]) -> float:
+    """Return the standard deviation of GC content, less the part that chance explains."""
+    counts = np.array([base_counts(letters) for letters in stretches])
+    strong, known = counts[counts[:, 1] > 0].T
+    if not len(known):
+        return 0.0
+    mean = strong.sum() / known.sum()
+    excess = (strong / known - mean) ** 2 - _GC_NOISE * mean * (1 - mean) / known
+    return float(np.sqrt(max(np.average(excess, weights=known), 0)))
+
+
+def _clear_tables(generic: Generic, stretches: list[bytes]) -> list[int]:
+    """Return the tables that clearly win for a fair share of the bases."""
+    scores, lengths = code_scores(generic, stretches), [len(letters) for letters in stretches]
+    *_, second, first = np.sort(scores, axis=1).T
+    clear = first > second * (1 + _RECODING_MARGIN) + _CLEAR_CODE
+    bases = np.bincount(scores.argmax(axis=1), clear * lengths, len(DETECTED_TABLES))
+    return [
+        t for t, won in zip(DETECTED_TABLES, bases, strict=True) if won > _MINORITY * sum(lengths)
+    ]

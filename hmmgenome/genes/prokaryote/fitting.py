@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -74,11 +75,14 @@ def fit(
     return baum_welch(first.species, expect, update, _ITERATIONS, _TOLERANCE * max(frames, 1))
 
 
-def seed(scorer: Scorer, sample: Sequence[Piece]) -> Species:
-    """Learn codon pairs from a few long frames, so that an odd species' genes become candidates.
+class SeedCounts(NamedTuple):
+    genes: int
+    codon_pairs: Floats
+    background: Floats
 
-    A frame's length counts for as much here as its likeness to the prior.
-    """
+
+def seed_counts(scorer: Scorer, sample: Sequence[Piece]) -> SeedCounts:
+    """Count a few long frames, whose length matters as much as their likeness to the species."""
     prior, screen = scorer.species, scorer.screen
     stride = -(-sum(len(piece.letters) for piece in sample) // _SEED_SAMPLE)
     strands = Strands.of([piece.letters for piece in sample[:: max(stride, 1)]])
@@ -88,8 +92,14 @@ def seed(scorer: Scorer, sample: Sequence[Piece]) -> Species:
     candidates = find_candidates(strands, screen._replace(coding=tempered))
     frames = candidates.frames[candidates.owners]
     chosen = (candidates.starts == frames["best"]) & (frames["score"] > _SEED_SCORE)
-    coding = smooth_pairs(candidates.codon_pairs(chosen.astype(np.float64)), prior.coding)
-    return replace(prior, genes=prior.genes + chosen.sum(), coding=coding, background=background)
+    return SeedCounts(int(chosen.sum()), candidates.codon_pairs(chosen.astype(float)), background)
+
+
+def seed(scorer: Scorer, sample: Sequence[Piece]) -> Species:
+    """Learn rough codon pairs, so that even an odd species' genes become candidates."""
+    prior, (genes, pairs, background) = scorer.species, seed_counts(scorer, sample)
+    coding = smooth_pairs(pairs, prior.coding)
+    return replace(prior, genes=prior.genes + genes, coding=coding, background=background)
 
 
 def _expect(scorer: Scorer, evidence: Evidence, support: Floats | float) -> tuple[float, Counts]:

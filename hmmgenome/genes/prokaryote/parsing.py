@@ -12,20 +12,25 @@ from hmmgenome.genes.prokaryote.signals import UPSTREAM
 from hmmgenome.lattice import forward_backward, viterbi
 from hmmgenome.sequence.genetic_code import CODONS
 
-_THRESHOLD = 0.42
-_START_WEIGHT = 0.1
+_THRESHOLD = 0.35  # under a half, as a missed gene costs users more than a doubtful one
+_START_WEIGHT = 0.1  # a right start is worth this share of a right gene
+_IMPLAUSIBLE = 0.005  # no gene gets a start this unlikely, even to make room for a neighbour
 _OVERLAP_RULES = gene_grammar(np.zeros(GAP_SHAPE))
 
 
 def parse(scorer: Scorer, pieces: list[Piece], clues: Clues) -> list[list[Gene]]:
-    """Return the genes of each piece."""
+    """Return the genes of each piece.
+
+    Viterbi runs on the posteriors, so that a gene is not lost for having several good starts.
+    """
     evidence = Evidence(pieces, scorer)
     candidates, lattice = evidence.candidates, evidence.lattice
     sites = lattice.sites(evidence.scores(scorer) + clues.support(candidates, pieces))
     posteriors = forward_backward(scorer.grammar, sites).sites[lattice.places]
     stop_posteriors = np.minimum(np.bincount(candidates.owners, posteriors), 1)
     gains = stop_posteriors[candidates.owners] - _THRESHOLD + _START_WEIGHT * posteriors
-    path = viterbi(_OVERLAP_RULES, lattice.sites(np.where(gains > 0, gains, -np.inf))).path
+    gains[(gains <= 0) | (posteriors < _IMPLAUSIBLE)] = -np.inf
+    path = viterbi(_OVERLAP_RULES, lattice.sites(gains)).path
     chosen = np.flatnonzero(np.isin(lattice.places, path))
     chosen = chosen[np.argsort(lattice.left[chosen], kind="stable")]
     owners = candidates.owners[chosen]

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from hmmgenome.core.batching import batched
 from hmmgenome.genes.prokaryote.strands import MARGIN
 from hmmgenome.sequence.alphabet import assembly_gaps
 
@@ -49,12 +50,4 @@ def batches(
     items: Iterable[Item], bases: Callable[[Item], int], size: int = BATCH
 ) -> Iterator[list[Item]]:
     """Group items in order, about `size` bases at a time."""
-    batch, filled = [], 0
-    for item in items:
-        batch.append(item)
-        filled += bases(item) + MARGIN
-        if filled >= size:
-            yield batch
-            batch, filled = [], 0
-    if batch:
-        yield batch
+    return batched(items, lambda item: bases(item) + MARGIN, size)

@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
+from logging import getLogger
 
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
+from hmmgenome.core.progress import track
 from hmmgenome.core.threads import ordered_map
-from hmmgenome.core.training import Training
 from hmmgenome.genes.gene import Gene
+from hmmgenome.genes.prokaryote.adaptation import adapted_prior
 from hmmgenome.genes.prokaryote.classes import ContigClass, classify
 from hmmgenome.genes.prokaryote.clues import Clues
 from hmmgenome.genes.prokaryote.codes import BACTERIAL
@@ -24,8 +23,10 @@ from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome, Record
 from hmmgenome.sequence.sampling import spread_sample
 
-_METAGENOME_SAMPLE = 60_000_000  # bases whose contigs are sorted into classes
-_METAGENOME_WINDOW = 2_000
+logger = getLogger(__name__)
+
+_METAGENOME_SAMPLE = 40_000_000  # bases whose contigs are sorted into classes
+_METAGENOME_WINDOW = 5_000
 
 
 def train(
@@ -43,7 +44,9 @@ def train(
     clues = Clues(annotation or (), hints)
     if annotation is not None and not len(Clues(annotation)):
         raise DataError("the annotation has no gene without introns, so none to train on")
-    mixed, mixed_reason = detect_mixture(genome) if metagenome is None else (metagenome, "given")
+    mixed, mixed_reason = (
+        detect_mixture(generic, genome) if metagenome is None else (metagenome, "given")
+    )
     table_reason, table_varies = "given", mixed and table is None
     if table_varies:
         table_reason = "each sequence of a metagenome has its own detected; 11 is the default"
@@ -53,19 +56,28 @@ def train(
         groups = _group(generic, genome, table, threads)
     else:
         groups = {ContigClass(table or BACTERIAL, sample_gc(genome)): genome}
-    trainings = [
-        fit(generic, _prior(generic, group, adapt), training_sample(part), clues, mixed, threads)
-        for group, part in groups.items()
-    ]
+    if adapt and adapt.species and not any(_relative(adapt, group) for group in groups):
+        logger.warning("the model to adapt has another genetic code, so training starts afresh")
+    trainings, summaries = [], []
+    for group, part in track(groups.items(), "Training", len(groups), "classes of contig"):
+        sample, prior, adapted = training_sample(part), generic.species(*group), {}
+        if relative := _relative(adapt, group):
+            prior, adapted["adapted_weight"] = adapted_prior(generic, prior, relative, sample)
+        trainings.append(training := fit(generic, prior, sample, clues, mixed, threads))
+        genes = round(training.model.genes - prior.genes)
+        summaries.append({"table": group.table, "gc": round(group.gc, 4), "genes": genes} | adapted)
     species = tuple(training.model for training in trainings)
     model = ProkaryoteModel(table or BACTERIAL, mixed, table_varies, species, generic)
+    largest = max(trainings, key=lambda training: training.model.genes)
     report = {
         "table": model.table,
         "table_reason": table_reason,
         "metagenome": mixed,
         "metagenome_reason": mixed_reason,
+        "trained_on": summaries,
+        "training": {"history": list(largest.history), "stop_reason": largest.stop_reason},
     }
-    return model, report | _describe(trainings)
+    return model, report | describe_signals(largest.model)
 
 
 def _group(
@@ -82,21 +94,7 @@ def _group(
     return {group: Genome(tuple(groups[group])) for group in sorted(groups)}
 
 
-def _prior(generic: Generic, group: ContigClass, adapt: ProkaryoteModel | None) -> Species:
-    """Start from the given model's nearest species that has the right code, or else from none."""
-    relatives = [s for s in (adapt.species if adapt else ()) if s.table == group.table]
-    if not relatives:
-        return generic.species(*group)
-    return replace(min(relatives, key=lambda species: abs(species.gc - group.gc)), gc=group.gc)
-
-
-def _describe(trainings: list[Training[Species]]) -> Data:
-    """Report on the species with the most genes, and list all."""
-    largest = trainings[int(np.argmax([training.model.genes for training in trainings]))]
-    return {
-        "training": {"history": list(largest.history), "stop_reason": largest.stop_reason},
-        "trained_on": [
-            {"table": s.table, "gc": round(s.gc, 4), "genes": round(s.genes)}
-            for s in (training.model for training in trainings)
-        ],
-    } | describe_signals(largest.model)
+def _relative(model: ProkaryoteModel | None, group: ContigClass) -> Species | None:
+    """Return the model's species of this genetic code that is nearest in GC content."""
+    relatives = [s for s in (model.species if model else ()) if s.table == group.table]
+    return min(relatives, key=lambda species: abs(species.gc - group.gc), default=None)
