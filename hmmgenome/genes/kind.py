@@ -24,6 +24,7 @@ from hmmgenome.sequence.sampling import spread_sample
 _SAMPLE = 200_000
 _WINDOW = 12_500
 _SURE = 0.9  # doubtful genes are what a eukaryote's exons look like, so they do not count
+_READ = 400  # bases
 _COUPLED_GAPS = range(-8, 20)
 _SIMPLE_REPEAT = b"\1" * 10  # bases in a row that equal the one two before
 _MOST_REPEATS = 0.5  # per kb; more say nothing more
@@ -68,8 +69,8 @@ def detect_kind(genome: Genome, table: int | None) -> tuple[Kind, str]:
     windows = spread_sample(genome, _SAMPLE, _WINDOW)
     pieces = [piece for window in windows for piece in gap_free("", 0, window.letters())]
     bases = sum(len(piece.letters) for piece in pieces)
-    if not bases:
-        return "prokaryote", "no base is known"
+    if bases < _READ * sum(len(piece.letters) > 0 for piece in pieces) or not bases:
+        return "prokaryote", f"stretches under {_READ} bases cannot show the kind, or hold introns"
     traits, neighbours = _measure(pieces, table or detect_table(bundled_generic(), genome)[0])
     sort = _nearest_sort(traits, bases, neighbours)
     return sort.kind, (

@@ -1,5 +1,6 @@
 import pytest
 
+from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.genes.kind import detect_kind
 from hmmgenome.sequence.alphabet import reverse_complement_letters
@@ -37,8 +38,6 @@ def test_whole_genomes_and_their_drafts(benchmark_data, genome_of, name):
 
 def test_a_compact_eukaryote(benchmark_data, genome_of):
     """Yeast's short genes, packed as tightly as a microsporidian's."""
-    from hmmgenome.formats.known_genes import read_genes
-
     folder = benchmark_data / "eukaryotes" / "scerevisiae"
     genome = read_genome(folder / "genome.fna.xz")
     records = {record.name: record for record in genome}
@@ -51,3 +50,9 @@ def test_a_compact_eukaryote(benchmark_data, genome_of):
     for strand in (packed, reverse_complement_letters(packed)):
         kind, reason = detect_kind(genome_of(strand), None)
         assert kind == "eukaryote" and "compact" in reason
+
+
+@pytest.mark.parametrize("length", [100, 200, 500])
+def test_reads_of_a_prokaryote(letters, genome_of, length):
+    reads = genome_of(*(letters[at : at + length] for at in range(0, 2_000_000, 1000)))
+    assert detect_kind(reads, None)[0] == "prokaryote"
