@@ -16,6 +16,7 @@ from hmmgenome.genes import eukaryote
 from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote.estimation import normalised
 from hmmgenome.genes.eukaryote.model import EukaryoteModel, shapes
+from hmmgenome.genes.eukaryote.priors import Prior
 from hmmgenome.genes.eukaryote.supervision import learn_from_genes
 from hmmgenome.genes.eukaryote.weights import GENERAL, VERTEBRATE
 from hmmgenome.genes.gene import Gene
@@ -43,7 +44,8 @@ def blank_model(vertebrate: bool) -> EukaryoteModel:
 
 
 def species_model(name: str, genome: Genome, genes: Sequence[Gene]) -> EukaryoteModel:
-    return learn_from_genes(genome, genes, blank_model(name in VERTEBRATES), 1, None)[0].model
+    prior = Prior(blank_model(name in VERTEBRATES), strength=1, reason="blank")
+    return learn_from_genes(genome, genes, prior, None)[0].model
 
 
 def main(data: Path) -> None:

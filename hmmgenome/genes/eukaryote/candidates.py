@@ -42,7 +42,11 @@ class Candidates:
     lattice: Sites
     order: NDArray[np.intp]
 
-    def by_strand(self, values: Floats) -> tuple[Floats, Floats]:
+    def merged(self, forward: np.ndarray, reverse: np.ndarray) -> np.ndarray:
+        """Put one value per site of each strand in the lattice's order."""
+        return np.append(forward, reverse[::-1]).take(self.order)
+
+    def by_strand(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Deal one value per lattice site back to the two strands, each in its own order."""
         dealt = np.empty_like(values)
         dealt[self.order] = values
@@ -117,7 +121,7 @@ def _plausible(strand: Strand, scorer: Scorer, signal: int) -> tuple[Integers, F
         scores *= weights.branch
     starts = positions - a.SIGNALS[signal].before
     kernels.score_signal(strand.words, starts, scorer.signals[signal], scores)
-    least = (weights.least_acceptor, weights.least_start, weights.least_donor, -np.inf)[signal]
+    least = -np.inf if signal == a.STOP else weights.least_signal
     keep = scores > (np.inf if evidence.exclusive else least)
     keep[hinted] = True
     scores[hinted] += bonuses

@@ -46,4 +46,5 @@ def decode(
         return window.record, best_parse(window, read_strands(window, model, guide), scorer)
 
     for record, parses in groupby(ordered_map(parse, windows, threads), lambda pair: pair[0]):
-        yield record, list(read_genes(record.name, join([one for _, one in parses])))
+        sites = join([one for _, one in parses])
+        yield record, list(read_genes(record.name, sites, model.weights.least_posterior))

@@ -13,6 +13,7 @@ _CONTENT_PRIOR, _ZONE_PRIOR, _SIGNAL_PRIOR, _LENGTH_PRIOR, _CHOICE_PRIOR = 40, 7
 _POOLED_PER_COLUMN = 0.25  # how fast pooling widens with distance from a signal's core
 _BANDWIDTH, _INTRON_BANDWIDTH = 0.8, 0.25  # in log length, for one observation
 _LENGTH_OFFSET = 10  # keeps the logarithmic axis from stretching the shortest lengths apart
+_REVERSE_COMPLEMENT = np.arange(a.CONTENT_WORDS)[::-1].reshape((4,) * 6).T.ravel()
 
 
 def normalised(counts: Floats) -> Floats:
@@ -28,6 +29,11 @@ def conditional(words: Floats) -> Floats:
     """Return the probability of each word's last base, given the others."""
     contexts = words.reshape(*words.shape[:-1], -1, 4)
     return (contexts / (contexts @ np.ones(4))[..., None]).reshape(words.shape)
+
+
+def both_strands(words: Floats) -> Floats:
+    """Average each content word with its reverse complement."""
+    return (words + words[..., _REVERSE_COMPLEMENT]) / 2
 
 
 def mean_lengths(frequencies: Tables) -> Floats:
@@ -62,6 +68,15 @@ def blend_words(counts: Floats, prior: Floats, strength: float) -> Floats:
         tilt, size = estimate / expected, size * 4
     contexts = (counts + strength * prior).reshape(*counts.shape[:-1], -1, 4) @ np.ones(4)
     return normalised(np.repeat(contexts, 4, -1) * estimate)
+
+
+def _blend_content(counts: Floats, prior: Floats, strength: float) -> Floats:
+    """Learn how the genome differs from the prior in all zones together, then in each."""
+    expected = normalised((prior * (1 + counts.sum(-1, keepdims=True))).sum(0))
+    shared = normalised(
+        prior * blend_words(counts.sum(0), expected, _CONTENT_PRIOR * strength) / expected
+    )
+    return shared if len(prior) == 1 else blend_words(counts, shared, _ZONE_PRIOR * strength)
 
 
 def _pool_flanks(counts: Floats, signal: a.Signal, periodic: bool) -> Floats:
@@ -103,14 +118,7 @@ def _blend_lengths(counts: Floats, prior: Floats, segment: a.Segment, strength: 
 
 def estimate(counts: Tables, prior: Tables, strength: float = 1.0) -> Tables:
     """Return the frequencies that the counts suggest. `strength` scales every prior's weight."""
-    pooled = counts["content"].sum(0)
-    shared = blend_words(pooled, prior["content"].mean(0), _CONTENT_PRIOR * strength)
-    zoned = prior["content"] * shared / prior["content"].mean(0)
-    frequencies = {
-        "content": shared[None]
-        if len(zoned) == 1
-        else blend_words(counts["content"], zoned, _ZONE_PRIOR * strength)
-    }
+    frequencies = {"content": _blend_content(counts["content"], prior["content"], strength)}
     for signal in a.SIGNALS:
         pooled = _pool_flanks(counts[signal.name], signal, signal.name in ("start", "stop"))
         frequencies[signal.name] = blend_words(pooled, prior[signal.name], _SIGNAL_PRIOR * strength)

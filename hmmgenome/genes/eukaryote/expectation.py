@@ -5,6 +5,7 @@ import numpy as np
 from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote import kernels
 from hmmgenome.genes.eukaryote.candidates import find_candidates
+from hmmgenome.genes.eukaryote.credibility import CredibilityTest
 from hmmgenome.genes.eukaryote.kernels import INLET, POSITION, TYPE, UNLIKELY, Floats, Integers
 from hmmgenome.genes.eukaryote.model import Tables, shapes
 from hmmgenome.genes.eukaryote.scoring import Scorer
@@ -12,10 +13,13 @@ from hmmgenome.genes.eukaryote.strands import Strand, Strands
 from hmmgenome.lattice import forward_backward
 
 
-def expected_counts(strands: Strands, scorer: Scorer) -> tuple[float, Tables]:
+def expected_counts(
+    strands: Strands, scorer: Scorer, test: CredibilityTest | None
+) -> tuple[float, Tables]:
     """Return the log-odds of the stretch against having no genes, and the expected counts."""
     candidates = find_candidates(strands, scorer)
-    posterior = forward_backward(scorer.grammar, candidates.lattice)
+    lattice = test.prune(candidates, strands, scorer) if test else candidates.lattice
+    posterior = forward_backward(scorer.grammar, lattice)
     counts = {name: np.zeros(shape) for name, shape in shapes(scorer.model.zones).items()}
     content = np.zeros((len(scorer.content), a.CHANNELS))
     genic = np.zeros((2, len(strands[0])), np.float32)
@@ -28,8 +32,11 @@ def expected_counts(strands: Strands, scorer: Scorer) -> tuple[float, Tables]:
         _count_signals(strand, scorer, sites[:, likely], weights[likely], counts)
     for side, strand in enumerate(strands):
         kernels.count_intergenic(strand.contexts, genic[side], genic[1 - side], content)
-    unmasked = content[1:].reshape(-1, 2, a.CONTENT_WORDS, a.CHANNELS)[:, 0]
-    counts["content"] = unmasked.transpose(0, 2, 1).clip(0)
+    plain, masked = content[1:].reshape(-1, 2, a.CONTENT_WORDS, a.CHANNELS).transpose(1, 0, 3, 2)
+    counts["content"] = plain.clip(0)
+    counts["content"][:, a.INTRON :] += masked[:, a.INTRON :].clip(
+        0
+    )  # repeats must not pass as coding
     for index, (segment, lengths) in enumerate(zip(a.SEGMENTS, posterior.lengths, strict=True)):
         counts[segment.name] = np.append(lengths.table, [lengths.tail, lengths.excess])
         counts["segments"][index] = lengths.total

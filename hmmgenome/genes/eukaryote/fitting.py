@@ -2,55 +2,55 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from hmmgenome.core.threads import ordered_map
 from hmmgenome.core.training import Training, baum_welch
+from hmmgenome.genes.eukaryote.candidates import find_candidates
+from hmmgenome.genes.eukaryote.credibility import CredibilityTest
 from hmmgenome.genes.eukaryote.estimation import estimate
 from hmmgenome.genes.eukaryote.evidence import Guide
 from hmmgenome.genes.eukaryote.expectation import expected_counts
 from hmmgenome.genes.eukaryote.model import EukaryoteModel, Tables
-from hmmgenome.genes.eukaryote.repeats import find_repeats
 from hmmgenome.genes.eukaryote.scoring import Scorer
-from hmmgenome.genes.eukaryote.spans import Spans
 from hmmgenome.genes.eukaryote.strands import read_strands
 from hmmgenome.genes.eukaryote.weights import Weights
-from hmmgenome.sequence.genome import Genome
-from hmmgenome.sequence.sampling import Window, spread_sample
+from hmmgenome.lattice import viterbi
+from hmmgenome.sequence.sampling import Window
 
-_GENES_PER_WINDOW, _NARROWEST, _WIDEST = 25, 100_000, 1_000_000
 _TOLERANCE = 3e-5  # nats per base
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Windows to train on, each with the spans in which no exon is looked for."""
+    """Windows to train on, what is known of them, and the test that genes must pass to count."""
 
     windows: Sequence[Window]
-    barred: Sequence[Spans]
     guide: Guide
+    test: CredibilityTest | None
     threads: int | None
-
-    @classmethod
-    def spread(
-        cls, genome: Genome, bases: int, spacing: float, guide: Guide, threads: int | None
-    ) -> "Sample":
-        """Sample a genome that has a gene every `spacing` bases, and bar its repeats."""
-        width = int(min(max(_GENES_PER_WINDOW * spacing, _NARROWEST), _WIDEST))
-        windows = spread_sample(genome, bases, width)
-        return cls(windows, find_repeats(windows), guide, threads)
 
     @property
     def bases(self) -> int:
         return sum(window.end - window.start for window in self.windows)
 
+    def log_odds(self, model: EukaryoteModel, weights: Weights) -> float:
+        """Return the log-odds of the sample's best parse against having no genes."""
+        scorer = Scorer(model, weights)
+
+        def best(window: Window) -> float:
+            candidates = find_candidates(read_strands(window, model, self.guide), scorer)
+            return viterbi(scorer.grammar, candidates.lattice).log_weights[0]
+
+        return float(sum(ordered_map(best, self.windows, self.threads)))
+
     def expect(self, model: EukaryoteModel, weights: Weights) -> tuple[float, Tables]:
         scorer = Scorer(model, weights)
 
-        def count(index: int) -> tuple[float, Tables]:
-            strands = read_strands(self.windows[index], model, self.guide, self.barred[index])
-            return expected_counts(strands, scorer)
+        def count(window: Window) -> tuple[float, Tables]:
+            return expected_counts(read_strands(window, model, self.guide), scorer, self.test)
 
-        results = ordered_map(count, range(len(self.windows)), self.threads)
+        results = ordered_map(count, self.windows, self.threads)
         total, counts = next(results)
         for odds, more in results:
             total += odds
@@ -65,11 +65,11 @@ class Sample:
         strength: float,
         weights: Weights,
         iterations: int,
+        frozen: Sequence[str] = (),
     ) -> Training[EukaryoteModel]:
-        return baum_welch(
-            model,
-            lambda model: self.expect(model, weights),
-            lambda model, counts: replace(model, frequencies=estimate(counts, prior, strength)),
-            iterations,
-            _TOLERANCE * self.bases,
-        )
+        def maximise(model: EukaryoteModel, counts: Tables) -> EukaryoteModel:
+            kept = {name: model.frequencies[name] for name in frozen}
+            return replace(model, frequencies=estimate(counts, prior, strength) | kept)
+
+        expect = partial(self.expect, weights=weights)
+        return baum_welch(model, expect, maximise, iterations, _TOLERANCE * self.bases)

@@ -35,12 +35,17 @@ def shapes(zones: int) -> dict[str, tuple[int, ...]]:
 
 @dataclass(frozen=True)
 class EukaryoteModel:
-    """Frequencies, the weights to decode with, and the GC contents that part the content zones."""
+    """Frequencies, and the weights to decode with.
+
+    `gc_edges` part the zones that each have their own content, and `repeat_words` are the genome's
+    frequent words, as `repeats.frequent_words` gives them.
+    """
 
     table: int
     frequencies: Tables
     weights: Weights
     gc_edges: tuple[float, ...] = ()
+    repeat_words: NDArray[np.uint8] | None = None
 
     @property
     def zones(self) -> int:
@@ -52,6 +57,7 @@ class EukaryoteModel:
             "frequencies": self.frequencies,
             "weights": self.weights._asdict(),
             "gc_edges": self.gc_edges,
+            "repeat_words": self.repeat_words,
         }
 
     @classmethod
@@ -67,4 +73,9 @@ class EukaryoteModel:
             values = frequencies[name] = np.asarray(data["frequencies"][name], np.float64)
             if values.shape != shape or not ((values >= RAREST) & (values < _LONGEST)).all():
                 raise ValueError(f"the table '{name}' must hold {shape} positive numbers")
-        return cls(genetic_code(data["table"]).table, frequencies, weights, edges)
+        words = data.get("repeat_words")
+        if words is not None and not (
+            words.dtype == np.uint8 and words.shape == (words.size or 1,)
+        ):
+            raise ValueError("repeat_words must be a row of bytes")
+        return cls(genetic_code(data["table"]).table, frequencies, weights, edges, words)

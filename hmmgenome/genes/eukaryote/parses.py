@@ -19,7 +19,7 @@ from hmmgenome.lattice import TERMINAL, forward_backward, viterbi
 from hmmgenome.sequence.sampling import Window
 
 _BETWEEN_GENES = TERMINAL
-LEAST_CODING, LEAST_SURE = 90, 0.3
+_LEAST_CODING = 90
 
 STEP = np.dtype(
     [
@@ -86,7 +86,7 @@ def join(parses: Sequence[Parse]) -> NDArray[np.void]:
     return np.concatenate([*pieces, rest])
 
 
-def read_genes(sequence: str, sites: NDArray[np.void]) -> Iterator[Gene]:
+def read_genes(sequence: str, sites: NDArray[np.void], least_posterior: float) -> Iterator[Gene]:
     positions, types, reverse, _, coding, frames, posteriors, steps = (
         sites[name].tolist() for name in STEP.names or ()
     )
@@ -113,5 +113,8 @@ def read_genes(sequence: str, sites: NDArray[np.void]) -> Iterator[Gene]:
             min(posteriors[last] * prod(steps[first + 1 : last + 1]), 1),
             tuple(min(posteriors[k + 1] * steps[k + 1], 1) for k in exons),
         )
-        if gene.coding_length >= LEAST_CODING and max(posteriors[first : last + 1]) >= LEAST_SURE:
+        if (
+            gene.coding_length >= _LEAST_CODING
+            and max(posteriors[first : last + 1]) >= least_posterior
+        ):
             yield gene

@@ -1,6 +1,4 @@
-"""Finding what is repeated in a training sample, so that training does not learn it as genes."""
-
-from collections.abc import Sequence
+"""Finding a genome's repeats by their frequent words."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,36 +6,51 @@ from numpy.typing import NDArray
 from hmmgenome.core.jit import kernel
 from hmmgenome.genes.eukaryote.spans import Spans, runs
 from hmmgenome.sequence.alphabet import AMBIGUOUS, Codes, encode
-from hmmgenome.sequence.sampling import Window
+from hmmgenome.sequence.genome import Genome
+from hmmgenome.sequence.sampling import spread_sample
 
-_WORD = 20
-_KEPT = 8  # one word in this many is looked at, chosen by its hash so that copies choose alike
-_STRIDE = 61
-_COPIES = 5  # gene families seldom keep a word in this many members
-_BLOCK, _SHORTEST = 256, 2  # a repeat is at least this many blocks...
-_SHARE = 0.25  # ...in each of which this share of the words is frequent
+Hashes = NDArray[np.uint32]
+Bits = NDArray[np.uint8]
+
+_SAMPLE, _WINDOW = 32_000_000, 100_000
+_WORD = 16
+_KEPT = 4  # one word in this many is looked at, chosen by its hash so that copies choose alike
+_STRIDE = 61  # a tandem repeat has too few words to be sure of one, so some are chosen by place
+_COPIES, _USUAL = 6, 0.75  # frequent: this many times the copies at this quantile of words
+_LEAST_BLOCKS = 3
+_BLOCK, _SHARE = 64, 0.4  # a block is repeated if this share of its words are frequent
 
 
-def find_repeats(windows: Sequence[Window]) -> list[Spans]:
-    """Return the repeated stretches of each window."""
-    cells = 1 + sum(window.end - window.start for window in windows)
-    hashed = []
-    for window in windows:
-        codes = encode(window.letters())
-        blocks, hashes = np.empty((2, len(codes) + 1), np.uint32)
-        count = _hash_words(codes, blocks, hashes)
-        hashed.append((blocks[:count].copy(), hashes[:count] % cells))
-    words, copies = np.unique(np.concatenate([hashes for _, hashes in hashed]), return_counts=True)
-    frequent = np.zeros(cells, bool)
-    frequent[words[copies >= _COPIES]] = True
-    return [
-        _BLOCK * runs(np.bincount(blocks, frequent[hashes] - _SHARE) > 0, _SHORTEST)
-        for blocks, hashes in hashed
-    ]
+def frequent_words(genome: Genome) -> Bits:
+    """Return a bit for each hash value: whether its words are frequent in a sample of the genome."""
+    windows = spread_sample(genome, _SAMPLE, _WINDOW)
+    hashes = np.concatenate([_sample_words(encode(window.letters()))[1] for window in windows])
+    words, copies = np.unique(hashes, return_counts=True)
+    frequent = np.zeros(8 * (1 + len(hashes) // 8), bool)
+    if len(words):
+        # A polyploid, or several strains in one file, has copies of everything.
+        usual = np.quantile(copies, _USUAL)
+        frequent[words[copies >= _COPIES * usual] % len(frequent)] = True
+    return np.packbits(frequent, bitorder="little")
+
+
+def find_repeats(codes: Codes, frequent: Bits) -> Spans:
+    blocks, hashes = _sample_words(codes)
+    hashes %= 8 * len(frequent)
+    found = frequent.take(hashes >> 3) >> (hashes & 7) & 1
+    repeated = np.bincount(blocks, found - _SHARE) > 0
+    repeated[1:-1] |= repeated[:-2] & repeated[2:]
+    return _BLOCK * runs(repeated, _LEAST_BLOCKS)
+
+
+def _sample_words(codes: Codes) -> tuple[Hashes, Hashes]:
+    blocks, hashes = np.empty((2, len(codes) + 1), np.uint32)
+    count = _hash_words(codes, blocks, hashes)
+    return blocks[:count], hashes[:count].copy()
 
 
 @kernel
-def _hash_words(codes: Codes, blocks: NDArray[np.uint32], hashes: NDArray[np.uint32]) -> int:
+def _hash_words(codes: Codes, blocks: Hashes, hashes: Hashes) -> int:
     """List a sample of the words, each hashed alike on both strands; return their number."""
     forward = reverse = run = count = 0
     for i in range(len(codes)):
@@ -46,7 +59,6 @@ def _hash_words(codes: Codes, blocks: NDArray[np.uint32], hashes: NDArray[np.uin
         forward = (forward << 2 | base) & (4**_WORD - 1)
         reverse = reverse >> 2 | (3 - base) << 2 * (_WORD - 1)
         mixed = min(forward, reverse) * 0x1E3779B97F4A7C15
-        blocks[count], hashes[count] = i // _BLOCK, mixed >> 28 & 0xFFFFFFFF
-        # A tandem repeat has too few words to be sure of one by hash, so some are taken by place.
+        blocks[count], hashes[count] = (i - _WORD // 2) // _BLOCK, mixed >> 28 & 0xFFFFFFFF
         count += (run >= _WORD) & (((mixed >> 60) % _KEPT == 0) | (i % _STRIDE == 0))
     return count

@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from hmmgenome.genes.eukaryote import anatomy as a
-from hmmgenome.genes.eukaryote.estimation import conditional, mean_lengths, shortened
+from hmmgenome.genes.eukaryote.estimation import both_strands, conditional, mean_lengths, shortened
 from hmmgenome.genes.eukaryote.grammar import kinds, spliced_grammar
 from hmmgenome.genes.eukaryote.kernels import Floats, Singles
 from hmmgenome.genes.eukaryote.model import EukaryoteModel
@@ -62,10 +62,23 @@ def _choices(uses: Floats, weights: Weights) -> Floats:
 def _content_table(content: Floats, weights: Weights) -> Singles:
     """Return [row, channel]. Row 0 is for ambiguous bases; the rest go by zone, mask and word."""
     logs = np.log(conditional(content))
-    odds = (logs[:, : a.INTERGENIC] - logs[:, a.INTERGENIC, None]).transpose(0, 2, 1)
+    # What coding DNA has in any frame, its composition, is also found outside genes.
+    frameless = np.log(conditional(both_strands(content[:, : a.INTRON].mean(1))))
     coding = np.arange(a.INTERGENIC) < a.INTRON
-    plain = np.where(coding, odds * weights.coding + weights.per_coding_base, odds * weights.intron)
-    rows = np.stack([plain, plain + coding * weights.per_masked_base], 1).reshape(-1, len(coding))
+    plain = np.empty((len(content), a.CONTENT_WORDS, a.INTERGENIC))
+    for position in range(3):
+        plain[..., position] = (
+            weights.frame * (logs[:, position] - frameless)
+            + weights.composition * (frameless - logs[:, a.INTERGENIC])
+            + weights.per_coding_base
+        )
+    plain[..., a.INTRON] = weights.intron * (logs[:, a.INTRON] - logs[:, a.INTERGENIC])
+    return content_rows(plain, plain + coding * weights.per_masked_base)
+
+
+def content_rows(plain: Floats, masked: Floats) -> Singles:
+    """Lay out two tables of [zone, word, channel] in the rows that bases refer to."""
+    rows = np.stack([plain, masked], 1).reshape(-1, a.INTERGENIC)
     return np.pad(rows, ((1, 0), (0, 0))).astype(np.float32, order="C")
 
 
@@ -77,12 +90,8 @@ def _signal_table(frequencies: Floats, trimers: Floats, index: int, weights: Wei
         around = np.where(in_exon[:, None], trimers[column % 3], trimers[a.INTERGENIC])
     else:
         around = np.where(in_exon[:, None], trimers[: a.INTRON].mean(0), trimers[a.INTRON])
-    core, flank = (
-        (weights.splice, weights.acceptor_flank),
-        (weights.start, weights.start_flank),
-        (weights.splice, weights.donor_flank),
-        (1.0, weights.stop_flank),
-    )[index]
+    core = weights.start if index == a.START else 1.0
+    flank = weights.acceptor_flank if index == a.ACCEPTOR else weights.other_flanks
     trust = np.where((signal.core[0] <= column) & (column < signal.core[1]), core, flank)
     odds = conditional(frequencies) / conditional(around).clip(_LEAST_EXPECTED)
     return (trust[:, None] * np.log(odds)).astype(np.float32)

@@ -11,6 +11,7 @@ from hmmgenome.genes.eukaryote import kernels
 from hmmgenome.genes.eukaryote.evidence import Evidence, Guide
 from hmmgenome.genes.eukaryote.kernels import Integers, Words
 from hmmgenome.genes.eukaryote.model import EukaryoteModel
+from hmmgenome.genes.eukaryote.repeats import find_repeats
 from hmmgenome.genes.eukaryote.spans import NO_SPANS, Spans, flags, runs
 from hmmgenome.sequence.alphabet import (
     AMBIGUOUS,
@@ -25,6 +26,7 @@ from hmmgenome.sequence.genetic_code import CODONS, genetic_code
 from hmmgenome.sequence.sampling import Window
 
 _BLOCK, _BLOCKS_AROUND = 1024, 2
+_LEAST_SATELLITE = 40_000  # a repeat this long holds no exons, and would be slow to search
 _LEAST_MASKED = 150  # shorter masked runs are mostly simple repeats, which real exons hold too
 
 
@@ -52,19 +54,20 @@ def _motif(*patterns: str) -> NDArray[np.uint8]:
 _ACCEPTOR, _START, _DONOR = _motif("AG"), _motif("ATG"), _motif("GT", "GC")
 
 
-def read_strands(
-    window: Window, model: EukaryoteModel, guide: Guide, barred: Spans = NO_SPANS
-) -> Strands:
-    """Prepare a window. No exon will touch an assembly gap or one of the `barred` spans."""
+def read_strands(window: Window, model: EukaryoteModel, guide: Guide) -> Strands:
     margin = b"N" * a.MARGIN
     letters = margin + window.letters() + margin
     codes = encode(letters)
-    settings = _zones(codes, model.gc_edges) * np.uint8(2)
+    repeats = NO_SPANS if model.repeat_words is None else find_repeats(codes, model.repeat_words)
+    masked = flags(repeats, len(codes))
     if window.record.soft_masked:
-        masked = runs(np.frombuffer(letters, np.uint8) >= ord("a"), _LEAST_MASKED)
-        settings += flags(masked, len(codes))
-    gaps = assembly_gaps(letters[a.MARGIN : -a.MARGIN])
-    closed = np.concatenate([gaps, barred]) + a.MARGIN
+        masked |= flags(
+            runs(np.frombuffer(letters, np.uint8) >= ord("a"), _LEAST_MASKED), len(codes)
+        )
+    settings = _zones(codes, model.gc_edges) * np.uint8(2) + masked
+    gaps = assembly_gaps(letters[a.MARGIN : -a.MARGIN]) + a.MARGIN
+    satellites = repeats[repeats[:, 1] - repeats[:, 0] >= _LEAST_SATELLITE]
+    closed = np.vstack([gaps, satellites]).clip(a.MARGIN, len(codes) - a.MARGIN)
     stops = genetic_code(model.table).is_stop.astype(np.uint8)
     motifs = [(_ACCEPTOR, -2), (_START, 0), (_DONOR, 0), (stops, 0)]
 

@@ -12,7 +12,7 @@ from hmmgenome.genes.eukaryote.estimation import estimate
 from hmmgenome.genes.eukaryote.evidence import Guide
 from hmmgenome.genes.eukaryote.fitting import Sample
 from hmmgenome.genes.eukaryote.model import EukaryoteModel
-from hmmgenome.genes.eukaryote.spans import NO_SPANS
+from hmmgenome.genes.eukaryote.priors import Prior
 from hmmgenome.genes.gene import Gene
 from hmmgenome.genes.products import coding_letters
 from hmmgenome.sequence.genome import Genome, Record
@@ -26,8 +26,7 @@ _INTRON_ENDS = {"+": (b"GTAG", b"GCAG"), "-": (b"CTAC", b"CTGC")}
 def learn_from_genes(
     genome: Genome,
     genes: Sequence[Gene],
-    prior: EukaryoteModel,
-    strength: float,
+    prior: Prior,
     threads: int | None,
 ) -> tuple[Training[EukaryoteModel], dict[str, int]]:
     """Return the training, and how many transcripts were used or skipped for each reason."""
@@ -41,16 +40,17 @@ def learn_from_genes(
         Window(records[name], start, min(start + _WINDOW, records[name].length))
         for name, start in places[:: -(-len(places) // _MOST_WINDOWS)]
     ]
-    sample = Sample(windows, [NO_SPANS] * len(windows), Guide.of_genes(usable, True), threads)
-    training = sample.fit(prior, prior.frequencies, strength, prior.weights, _ITERATIONS)
+    sample = Sample(windows, Guide.of_genes(usable, True), None, threads)
+    tables, weights = prior.model.frequencies, prior.model.weights
+    training = sample.fit(prior.model, tables, prior.strength, weights, _ITERATIONS)
 
     # An annotation may lack genes, so what lies between genes is learned with others let in.
     model = training.model
-    known = sample.expect(model, model.weights)[1]
-    free = replace(sample, guide=Guide.of_genes(usable, False)).expect(model, model.weights)[1]
+    known = sample.expect(model, weights)[1]
+    free = replace(sample, guide=Guide.of_genes(usable, False)).expect(model, weights)[1]
     known["content"][:, a.INTERGENIC] = free["content"][:, a.INTERGENIC]
     known |= {gap.name: free[gap.name] for gap in a.SEGMENTS[a.TANDEM :]}
-    model = replace(model, frequencies=estimate(known, prior.frequencies, strength))
+    model = replace(model, frequencies=estimate(known, tables, prior.strength))
     return replace(training, model=model), {"used": len(usable), **tally}
 
 

@@ -9,33 +9,52 @@ from typing import NamedTuple
 
 class Weights(NamedTuple):
     # Factors on log-odds.
-    coding: float
+    frame: float  # of a codon position against coding DNA in any frame
+    composition: float  # of coding DNA in any frame against DNA between genes
     intron: float
     start: float
-    splice: float
     branch: float
     acceptor_flank: float
-    donor_flank: float
-    start_flank: float
-    stop_flank: float
+    other_flanks: float
     # Nats added.
     per_coding_base: float
     per_masked_base: float
     per_intron: float
     per_gene: float
-    # The least score of a candidate site.
-    least_acceptor: float
-    least_start: float
-    least_donor: float
+    # The least score of a candidate site, and the least posterior of a gene's surest site.
+    least_signal: float
+    least_posterior: float
 
 
 GENERAL = Weights(
-    0.65, 0.35, 0.85, 1.0, 0.6, 0.6, 0.6, 0.6, 0.4, 0.005, -0.05, 0.0, -1.0, -1.0, -1.0, 0.0
+    frame=0.6,
+    composition=0.55,
+    intron=0.15,
+    start=0.75,
+    branch=0.7,
+    acceptor_flank=0.6,
+    other_flanks=0.45,
+    per_coding_base=0.005,
+    per_masked_base=-0.05,
+    per_intron=0.0,
+    per_gene=0.5,
+    least_signal=-0.5,
+    least_posterior=0.5,
 )
-CAUTIOUS = Weights(
-    0.65, 0.25, 0.85, 1.0, 0.6, 0.3, 0.3, 0.3, 0.3, 0.005, -0.05, -1.0, -2.0, 0.0, 0.0, 0.0
+CAUTIOUS = GENERAL._replace(
+    acceptor_flank=0.4, other_flanks=0.3, per_intron=-0.5, per_gene=-1.0, least_signal=0.5
 )
-"""For self-training, where a false gene feeds the next one and a missed gene costs nothing."""
-VERTEBRATE = Weights(
-    0.77, 0.1, 0.85, 1.0, 0.6, 1.0, 0.6, 0.6, 0.6, 0.0, -0.1, 0.0, -4.0, 1.0, 1.0, 1.0
+"""For self-training, where a false gene feeds the next one and a missed gene costs little."""
+WARY = CAUTIOUS._replace(intron=0.0, per_coding_base=0.0, per_intron=-2.0, per_gene=-8.0)
+"""For a second try, after a collapse."""
+VERTEBRATE = GENERAL._replace(
+    frame=0.9,
+    composition=0.5,
+    intron=0.0,
+    acceptor_flank=1.0,
+    per_coding_base=0.0,
+    per_masked_base=-0.1,
+    per_gene=-4.0,
+    least_signal=2.0,
+    least_posterior=0.8,
 )
