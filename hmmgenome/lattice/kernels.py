@@ -1,4 +1,4 @@
-"""The recurrences. With `best`, every sum becomes a maximum, and they are Viterbi and its traceback.
+"""The recurrences. With `best`, sums become maxima, and they are Viterbi and its traceback.
 
     arrive[i]  = logsum over earlier j of  leave[j] + link(j, i) + duration(begin[i] - end[j])
     leave[i]   = arrive[i] + score[i]
@@ -9,10 +9,11 @@ reaches. All sites beyond that are in the geometric tail, and one term stands fo
     carried[j] = logsum(leave[j], carried[below[j]] + decay * (end[j] - end[below[j]]))
 
 The backward pass hands each site's posterior to its predecessors in proportion to their terms.
-Unlike the textbook form, it can pass over the many sites whose posterior is negligible.
+A share under a millionth goes to the largest term instead, so no posterior is lost and most sites
+get none and are passed over.
 """
 
-from math import exp, log
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,9 @@ from hmmgenome.lattice.sites import Sites
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-_NEGLIGIBLE = 1e-10
+_NEGLIGIBLE = 1e-6
 _NEGLIGIBLE_LOG = -25.0
+_UNDERFLOW = -40.0
 
 RULE = np.dtype(
     [(name, np.int64) for name in ("link", "outlet", "slot", "shortest", "size", "row")]
@@ -65,11 +67,21 @@ class Flow(NamedTuple):
 
 
 @inline
+def _exp(x: float) -> float:
+    """Return e**x for x <= 0, to within 1e-12, with no call or branch: a series, then squarings."""
+    y = max(x, _UNDERFLOW) * (1 / 128)
+    y = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720))))))
+    for _ in range(7):
+        y *= y
+    return y
+
+
+@inline
 def _add(a: float, b: float, best: bool) -> float:
     high, low = max(a, b), min(a, b)
     if best or not low - high > _NEGLIGIBLE_LOG:
         return high
-    return high + log(1.0 + exp(low - high))
+    return high + log(1.0 + _exp(low - high))
 
 
 @inline
@@ -115,9 +127,7 @@ def forward(sites: Sites, grammar: Rules, trellis: Trellis, best: bool) -> None:
                 if count > 1 and not best and arrive > -np.inf:
                     ratio = 0.0
                     for t in range(count):
-                        shortfall = trellis.terms[t]["value"] - arrive
-                        if shortfall > _NEGLIGIBLE_LOG:
-                            ratio += exp(shortfall)
+                        ratio += _exp(trellis.terms[t]["value"] - arrive)
                     arrive += log(ratio)
             leave = arrive + sites.score[i]
             trellis.arrive[i], trellis.leave[i] = arrive, leave
@@ -138,54 +148,71 @@ def forward(sites: Sites, grammar: Rules, trellis: Trellis, best: bool) -> None:
         trellis.totals[sequence] = total
 
 
-@inline
-def _share(part: float, whole: float, best: bool) -> float:
-    """Return the share of a log sum that one term has; with `best`, all for the largest."""
-    if part >= whole:
-        return 1.0
-    return 0.0 if best or part - whole < _NEGLIGIBLE_LOG else exp(part - whole)
-
-
 @kernel
 def backward(sites: Sites, grammar: Rules, trellis: Trellis, flow: Flow, best: bool) -> None:
     for sequence in range(len(sites.bounds) - 1):
         total = trellis.totals[sequence]
         for i in range(sites.bounds[sequence + 1] - 1, sites.bounds[sequence] - 1, -1):
-            leave, outlet, mass = trellis.leave[i], sites.outlet[i], flow.sites[i]
+            leave, outlet = trellis.leave[i], sites.outlet[i]
             if not leave > -np.inf:
                 continue
-            if outlet < 0:
-                mass = _share(leave, total, best)
-                if best and mass > 0:
-                    total = np.inf  # of sinks that tie, one wins
-            else:
-                j = trellis.top[sequence, outlet] = trellis.below[i]
-                for slot in range(flow.held.shape[1]):
-                    held = flow.held[i, slot]
-                    if held > _NEGLIGIBLE:
-                        own = held * _share(leave, trellis.carried[i, slot], best)
-                        mass += own
-                        if own < held:
-                            flow.held[j, slot] += held - own
-                            cell = grammar.tail_cells[outlet, slot]
-                            flow.lengths[cell + 1] += (held - own) * (sites.end[i] - sites.end[j])
-            flow.sites[i] = mass
-            if mass <= _NEGLIGIBLE or sites.inlet[i] < 0:
+            if outlet >= 0:
+                trellis.top[sequence, outlet] = trellis.below[i]
+                _take_from_tails(i, sites, grammar, trellis, flow, best)
+            elif not best:
+                flow.sites[i] = _exp(min(leave - total, 0.0))
+            elif leave >= total:
+                flow.sites[i], total = 1.0, np.inf  # of sinks that tie, one wins
+            if flow.sites[i] == 0 or sites.inlet[i] < 0:
                 continue
             count, peak = _gather(i, sequence, sites, grammar, trellis)
+            mass = rest = flow.sites[i]
+            least = np.inf if best else trellis.arrive[i] + log(_NEGLIGIBLE / mass)
+            largest = -1
             for t in range(count):
-                term = trellis.terms[t]
-                part = mass * _share(term["value"], peak if best else trellis.arrive[i], best)
-                if part == 0:
-                    continue
-                j, rule = term["site"], grammar.rules[term["rule"]]
-                index = sites.begin[i] - sites.end[j] - rule["shortest"]
-                flow.links[rule["link"]] += part
-                flow.lengths[rule["row"] + min(index, rule["size"])] += part
-                if index < rule["size"]:
-                    flow.sites[j] += part
-                else:
-                    flow.held[j, rule["slot"]] += part
-                    flow.lengths[rule["row"] + rule["size"] + 1] += part * (index - rule["size"])
-                if best:
-                    break
+                value = trellis.terms[t]["value"]
+                if value >= peak and largest < 0:
+                    largest = t
+                elif value > least:
+                    part = mass * _exp(value - trellis.arrive[i])
+                    _hand_back(part, i, t, sites, grammar, trellis, flow)
+                    rest -= part
+            if largest >= 0:
+                _hand_back(rest, i, largest, sites, grammar, trellis, flow)
+
+
+@inline
+def _take_from_tails(
+    i: int, sites: Sites, grammar: Rules, trellis: Trellis, flow: Flow, best: bool
+) -> None:
+    """Give site i its share of what its outlet's tails hold, and pass the rest down the stack."""
+    for slot in range(flow.held.shape[1]):
+        held = own = flow.held[i, slot]
+        if held == 0:
+            continue
+        shortfall = trellis.leave[i] - trellis.carried[i, slot]
+        if shortfall < 0:
+            own = 0.0 if best else held * _exp(shortfall)
+            own *= own > _NEGLIGIBLE
+            j, cell = trellis.below[i], grammar.tail_cells[sites.outlet[i], slot]
+            if own > 0 and held - own < _NEGLIGIBLE:
+                own = held
+            flow.held[j, slot] += held - own
+            flow.lengths[cell + 1] += (held - own) * (sites.end[i] - sites.end[j])
+        flow.sites[i] += own
+
+
+@inline
+def _hand_back(
+    part: float, i: int, t: int, sites: Sites, grammar: Rules, trellis: Trellis, flow: Flow
+) -> None:
+    """Hand `part` of site i's posterior to its term t, and count the link and length."""
+    j, rule = trellis.terms[t]["site"], grammar.rules[trellis.terms[t]["rule"]]
+    index = sites.begin[i] - sites.end[j] - rule["shortest"]
+    flow.links[rule["link"]] += part
+    flow.lengths[rule["row"] + min(index, rule["size"])] += part
+    if index < rule["size"]:
+        flow.sites[j] += part
+    else:
+        flow.held[j, rule["slot"]] += part
+        flow.lengths[rule["row"] + rule["size"] + 1] += part * (index - rule["size"])
