@@ -15,10 +15,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import best_seconds, parser, print_table
 from hmmgenome import read_genome
-from hmmgenome.custom.model import CustomModel, symbols
+from hmmgenome.custom.model import CustomModel
 from hmmgenome.custom.training import ADAPTATION_STRENGTH, train
 from hmmgenome.formats.own_models import parse_model
 from hmmgenome.hmm import HMM, Categorical, FullGaussian, Gaussian, Sequences
+from hmmgenome.sequence.alphabet import encode_iupac
 from hmmgenome.sequence.genome import Entry, Genome
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -146,7 +147,7 @@ def _adaptation(data: Path) -> None:
 
     generic, bits = trained(blank, [text[:100_000] for text in texts[::2]]), []
     for text in texts[1::2]:
-        little, unseen = [text[:50_000]], symbols(text[-100_000:])
+        little, unseen = [text[:50_000]], encode_iupac(text[-100_000:])
         models = generic, trained(blank, little), trained(generic, little, ADAPTATION_STRENGTH)
         bits.append(
             [-model.hmm.log_likelihood(unseen) / len(unseen) / np.log(2) for model in models]

@@ -6,12 +6,13 @@ import numpy as np
 
 from hmmgenome.core.jit import kernel
 from hmmgenome.hmm import Sequences
-from hmmgenome.sequence.alphabet import AMBIGUOUS, C, G
+from hmmgenome.sequence.alphabet import AMBIGUOUS, IUPAC_CLASSES, C, G
 
 _WORD, _SLOT_BITS = 12, 14
 _WORDS = 4**_WORD
 _SCATTER = 0x9E3779B1  # Knuth's multiplicative hash.
 _FIRST_ORDER_PARAMETERS, _SECOND_ORDER_PARAMETERS = 12, 48
+_LOG_SHARES = np.log([len(bases) / 4 for bases in IUPAC_CLASSES])
 
 
 class Complexity(NamedTuple):
@@ -31,8 +32,8 @@ class Complexity(NamedTuple):
 def measure(sequences: Sequences) -> Complexity:
     triplets = np.zeros((len(sequences), 64), np.int32)
     known, repeated = np.zeros((2, len(sequences)), np.int64)
-    seen = np.full(1 << _SLOT_BITS, -1)
-    _count(sequences.values, sequences.bounds, triplets, known, repeated, seen)
+    seen, ambiguous_score = np.full(1 << _SLOT_BITS, -1), np.zeros(len(sequences))
+    _count(sequences.values, sequences.bounds, triplets, known, repeated, ambiguous_score, seen)
     counts = triplets.reshape(-1, 16, 4)
     pairs = np.einsum("sabc->sbc", counts.reshape(-1, 4, 4, 4))
     bases = np.einsum("sbc->sc", pairs)
@@ -43,6 +44,7 @@ def measure(sequences: Sequences) -> Complexity:
         repeated,
         gc=(bases[:, C] + bases[:, G]) / counted.clip(1),
         own_score=first
+        + ambiguous_score
         - (known - counted) * np.log(4)
         - _FIRST_ORDER_PARAMETERS / 2 * np.log1p(known),
         triplet_bias=second - first - (_SECOND_ORDER_PARAMETERS - _FIRST_ORDER_PARAMETERS) / 2,
@@ -63,6 +65,7 @@ def _count(
     triplets: np.ndarray,
     known: np.ndarray,
     repeated: np.ndarray,
+    ambiguous_score: np.ndarray,
     seen: np.ndarray,
 ) -> None:
     """`seen` is a hash table of the words last met, each tagged with its sequence."""
@@ -71,6 +74,7 @@ def _count(
         for i in range(bounds[s], bounds[s + 1]):
             code = codes[np.uint64(i)]
             if code >= AMBIGUOUS:
+                ambiguous_score[s] += _LOG_SHARES[code - AMBIGUOUS]
                 run = 0
                 continue
             word, run, bases = (word * 4 + code) & (_WORDS - 1), run + 1, bases + 1

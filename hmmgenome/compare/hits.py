@@ -6,7 +6,6 @@ import numpy as np
 
 from hmmgenome.compare.scoring import UNKNOWN, Scorer, Scores
 from hmmgenome.hmm.probabilities import softmax
-from hmmgenome.sequence.alphabet import reverse_complement_letters
 from hmmgenome.sequence.genome import Entry
 
 Columns = dict[str, list[str] | np.ndarray]
@@ -40,9 +39,8 @@ def best_hits(
     scorer: Scorer, queries: Sequence[Entry], top: int, all_scores: bool, threads: int | None
 ) -> Columns:
     """`top` adds the name and bits of so many best models, and `all_scores` every model's bits."""
-    # Scoring whichever strand sorts first makes the answer the same for both, to the last bit.
-    letters = [query.letters.upper() for query in queries]
-    scores = scorer([min(text, reverse_complement_letters(text)) for text in letters], threads)
+    letters = [query.letters for query in queries]
+    scores = scorer(letters, threads)
     columns: Columns = {
         "query": [q.name for q in queries],
         "length": np.array([*map(len, letters)]),

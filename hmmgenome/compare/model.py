@@ -9,11 +9,11 @@ import numpy as np
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.hmm import HMM, Markov, Reading
-from hmmgenome.sequence.alphabet import encode
+from hmmgenome.sequence.alphabet import IUPAC_CLASSES, encode_iupac
 
 MAX_ORDER = 5
-ANY_BASE = ((0, 1, 2, 3),)
-"""The class of symbols that an ambiguous base stands for."""
+ANY_BASE = IUPAC_CLASSES[:1]
+"""The class of N. Tables with no other are a third of the size, and serve nearly every query."""
 
 GENE_CLASSES = ("typical", "atypical")
 _CODON_POSITIONS = {"+": (1, 2, 3), "-": (3, 2, 1)}
@@ -88,7 +88,8 @@ class GenomeModel:
 
     def labelled(self) -> Reading:
         """Return the model as `align` takes it, with the labels noncoding, forward and reverse."""
-        return Reading(self.hmm(), lambda letters: (encode(letters), None))
+        hmm = self.hmm(replace(self.emissions, classes=IUPAC_CLASSES))
+        return Reading(hmm, lambda letters: (encode_iupac(letters), None))
 
     def to_data(self) -> Data:
         return {"states": list(STATES)} | vars(self)

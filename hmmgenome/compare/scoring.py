@@ -1,18 +1,22 @@
 """Scoring sequences under every genome's model, against the background."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmgenome.compare.background import Background, bundled_background, nearest_level
+from hmmgenome.compare.background import GC_LEVELS, Background, bundled_background, nearest_level
 from hmmgenome.compare.complexity import measure
-from hmmgenome.compare.model import MAX_ORDER, GenomeModel, at_order
+from hmmgenome.compare.model import ANY_BASE, MAX_ORDER, GenomeModel, at_order
+from hmmgenome.compare.orientation import oriented
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.threads import ordered_map
-from hmmgenome.hmm import HMM, Recogniser, Sequences
-from hmmgenome.sequence.alphabet import encode
+from hmmgenome.hmm import Recogniser, Sequences
+from hmmgenome.sequence.alphabet import AMBIGUOUS, IUPAC_CLASSES
 
 UNKNOWN = "unknown"
 BATCH_BASES = 1 << 20
@@ -38,6 +42,26 @@ class Scores(NamedTuple):
     repeated: np.ndarray
 
 
+class _Recognisers:
+    """The models, their outlines and the background, with tables for these ambiguity classes."""
+
+    def __init__(
+        self,
+        models: list[GenomeModel],
+        background: Background,
+        classes: tuple[tuple[int, ...], ...],
+    ):
+        def recogniser(models: Sequence[GenomeModel], order: int) -> Recogniser:
+            emissions = (replace(at_order(m.emissions, order), classes=classes) for m in models)
+            hmms = map(GenomeModel.hmm, models, emissions)
+            return Recogniser({str(number): hmm for number, hmm in enumerate(hmms)})
+
+        self.classes = classes
+        self.models = recogniser(models, MAX_ORDER)
+        self.outlines = recogniser(models, _OUTLINE_ORDER)
+        self.background = recogniser(background, background[0].emissions.order)
+
+
 class Scorer:
     """The models in order of name, ready for the forward algorithm."""
 
@@ -45,21 +69,22 @@ class Scorer:
         if UNKNOWN in models:
             raise DataError(f"a model may not be named '{UNKNOWN}', the call for no model")
         self.names = tuple(sorted(models))
-        self._recogniser = Recogniser({name: _hmm(models[name], MAX_ORDER) for name in self.names})
-        self._outlines = [
-            Recogniser({name: _hmm(models[name], _OUTLINE_ORDER)}) for name in self.names
-        ]
-        self._background = [
-            Recogniser({UNKNOWN: model.hmm()}) for model in background or bundled_background()
-        ]
+        self._build = partial(
+            _Recognisers, [models[name] for name in self.names], background or bundled_background()
+        )
+        self._recognisers, self._lock = self._build(ANY_BASE), Lock()
 
     def __call__(self, sequences: Sequence[bytes], threads: int | None = 1) -> Scores:
-        codes, lengths = encode(b"".join(sequences)), np.array([*map(len, sequences)])
+        whole = oriented(sequences)
+        codes, lengths = whole.values, np.diff(whole.bounds)
+        with self._lock:
+            if self._recognisers.classes == ANY_BASE and codes.max(initial=0) > AMBIGUOUS:
+                self._recognisers = self._build(IUPAC_CLASSES)
         parts = np.maximum(-(-lengths // _CHUNK), 1)
         owners = np.repeat(np.arange(len(sequences)), parts)
         firsts = np.cumsum(parts) - parts
         ranks = np.arange(len(owners)) - firsts[owners]
-        starts = (np.cumsum(lengths) - lengths)[owners] + ranks * lengths[owners] // parts[owners]
+        starts = whole.bounds[owners] + ranks * lengths[owners] // parts[owners]
         bounds = np.append(starts, len(codes))
         cuts = np.flatnonzero(np.diff(starts // (2 * BATCH_BASES))) + 1
 
@@ -75,23 +100,19 @@ class Scorer:
 
     def _score(self, chunks: Sequences) -> Scores:
         known, repeated, gc, own_score, triplet_bias = measure(chunks)
-        background = np.maximum(own_score, _score_each(chunks, self._background, nearest_level(gc)))
-        nats = self._recogniser(chunks, 1).log_likelihoods - background[:, None]
-        outline = _score_each(chunks, self._outlines, nats.argmax(axis=1)) - background
+        recognisers = self._recognisers
+        generic = _score_each(chunks, recognisers.background, nearest_level(gc), len(GC_LEVELS))
+        background = np.maximum(own_score, generic)
+        nats = recognisers.models(chunks, 1).log_likelihoods - background[:, None]
+        best = nats.argmax(axis=1)
+        outline = _score_each(chunks, recognisers.outlines, best, len(self.names)) - background
         stranger = _OUTLINE_SHARE * outline + _BIAS_SHARE * triplet_bias
         return Scores(nats / np.log(2), stranger / np.log(2), known, repeated)
 
 
-def _hmm(model: GenomeModel, order: int) -> HMM:
-    return model.hmm(at_order(model.emissions, order))
-
-
-def _score_each(chunks: Sequences, models: list[Recogniser], choices: np.ndarray) -> np.ndarray:
+def _score_each(
+    chunks: Sequences, recogniser: Recogniser, choices: np.ndarray, models: int
+) -> np.ndarray:
     """Return each chunk's log-likelihood under the one model chosen for it."""
-    scores, lengths = np.empty(len(chunks)), np.diff(chunks.bounds)
-    by_base = choices.astype(np.min_scalar_type(len(models))).repeat(lengths)
-    for choice in np.unique(choices).tolist():
-        chosen = choices == choice
-        subset = Sequences.from_lengths(chunks.values[by_base == choice], lengths[chosen])
-        scores[chosen] = models[choice](subset, 1).log_likelihoods[:, 0]
-    return scores
+    chosen = choices[:, None] == np.arange(models)
+    return recogniser(chunks, 1, among=chosen).log_likelihoods[chosen]

@@ -11,7 +11,7 @@ from hmmgenome.core.threads import ordered_map
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Entry
 
-_LEAST_WEIGHT = 100
+_ROW_WEIGHT = 50
 """In bases. However short a query is, its row of scores takes memory."""
 
 
@@ -39,5 +39,5 @@ def compare(
             explain_stretches(scorer, batch, window, threads) if window else [],
         )
 
-    batches = batched(queries, lambda query: max(len(query.letters), _LEAST_WEIGHT), BATCH_BASES)
+    batches = batched(queries, lambda query: len(query.letters) + _ROW_WEIGHT, BATCH_BASES)
     return ordered_map(work, batches, threads)

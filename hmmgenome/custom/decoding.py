@@ -9,9 +9,9 @@ import numpy as np
 from hmmgenome.core.batching import batched
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.threads import ordered_map
-from hmmgenome.custom.model import DEFAULT_TYPE, CustomModel, symbols
+from hmmgenome.custom.model import DEFAULT_TYPE, CustomModel
 from hmmgenome.hmm import ImpossibleSequence, Path, Runs, Sequences
-from hmmgenome.sequence.alphabet import assembly_gaps
+from hmmgenome.sequence.alphabet import assembly_gaps, encode_iupac
 from hmmgenome.sequence.features import Feature, feature_id
 from hmmgenome.sequence.genome import Record
 
@@ -54,7 +54,7 @@ def impossible(name: str) -> DataError:
 def _observe(group: list[Record]) -> tuple[Sequences, np.ndarray]:
     """Return the records' observations end to end, and the edges of their assembly gaps."""
     texts = [record.letters() for record in group]
-    sequences = Sequences.from_lengths(symbols(b"".join(texts)), [len(text) for text in texts])
+    sequences = Sequences.from_lengths(encode_iupac(b"".join(texts)), [len(text) for text in texts])
     gaps = [assembly_gaps(text) + at for text, at in zip(texts, sequences.bounds, strict=False)]
     return sequences, np.concatenate(gaps).ravel()
 

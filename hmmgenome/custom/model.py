@@ -4,35 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self, cast
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.hmm import HMM, Markov, Reading
 from hmmgenome.hmm.naming import unknown_name
+from hmmgenome.sequence.alphabet import IUPAC_CLASSES, encode_iupac
 
 BASES = "ACGT"
 MAX_ORDER = 8
 DEFAULT_TYPE = "biological_region"
 
-_AMBIGUOUS = {
-    "N": "ACGT", "R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC",
-    "B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG",
-}  # fmt: skip
-_CLASSES = tuple(tuple(map(BASES.index, bases)) for bases in _AMBIGUOUS.values())
-_SYMBOL = {letter: symbol for symbol, letter in enumerate([*BASES, *_AMBIGUOUS])}
-_SYMBOLS = bytes(_SYMBOL.get(chr(byte).upper(), _SYMBOL["N"]) for byte in range(256))
-
-
-def symbols(letters: bytes) -> np.ndarray:
-    """Return the observations of IUPAC letters of either case."""
-    return np.frombuffer(letters.translate(_SYMBOLS), np.uint8)
-
 
 def base_emissions(probabilities: ArrayLike) -> Markov:
     """Return emissions from states x contexts x ACGT that sum over what IUPAC codes stand for."""
-    return Markov(probabilities, _CLASSES)
+    return Markov(probabilities, IUPAC_CLASSES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +32,7 @@ class CustomModel:
     def __post_init__(self) -> None:
         emissions = self.hmm.emissions
         on_bases = isinstance(emissions, Markov) and emissions.n_symbols == len(BASES)
-        if not on_bases or self.emissions.classes != _CLASSES:
+        if not on_bases or self.emissions.classes != IUPAC_CLASSES:
             raise DataError("a model of DNA needs the emissions of `base_emissions`")
         for label, name in self.types.items():
             if label not in self.hmm.label_names:
@@ -58,7 +45,7 @@ class CustomModel:
         return cast(Markov, self.hmm.emissions)
 
     def labelled(self) -> Reading:
-        return Reading(self.hmm, lambda letters: (symbols(letters), None))
+        return Reading(self.hmm, lambda letters: (encode_iupac(letters), None))
 
     def describe_states(self) -> list[str]:
         """Return a line about each state's emissions, averaged over the contexts."""

@@ -12,9 +12,10 @@ import numpy as np
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.custom.decoding import impossible
-from hmmgenome.custom.model import BASES, CustomModel, symbols
+from hmmgenome.custom.model import BASES, CustomModel
 from hmmgenome.hmm import HMM, ImpossibleSequence, Sequences
 from hmmgenome.hmm.naming import UNKNOWN, unknown_name
+from hmmgenome.sequence.alphabet import encode_iupac
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome
 from hmmgenome.sequence.sampling import Window, spread_sample
@@ -52,7 +53,7 @@ def train(
         raise unknown_name("label", elsewhere, hmm.label_names)
     rest = UNKNOWN if elsewhere is None else hmm.label_names.index(elsewhere)
     windows, is_cut = _windows(hmm, genome, known, labelled_throughout=elsewhere is not None)
-    observations = symbols(b"".join(window.letters() for window in windows))
+    observations = encode_iupac(b"".join(window.letters() for window in windows))
     if not (observations < len(BASES)).any():
         raise DataError("there is nothing to train on: the sequence has no A, C, G or T")
     sequences = Sequences.from_lengths(observations, [end - start for _, start, end in windows])

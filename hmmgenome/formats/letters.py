@@ -4,12 +4,13 @@ import re
 import string
 
 from hmmgenome.core.errors import DataError
+from hmmgenome.sequence.alphabet import IUPAC_LETTERS
 
-_IUPAC = b"ACGTRYSWKMBDHVN"
+_BOTH_CASES = IUPAC_LETTERS + IUPAC_LETTERS.lower()
 _INVALID = 0
 _MEANING = dict(
     # U is RNA's T, and X is how RepeatMasker can write a hard-masked base.
-    zip(_IUPAC + _IUPAC.lower() + b"UuXx", _IUPAC + _IUPAC.lower() + b"TtNn", strict=True)
+    zip(_BOTH_CASES + b"UuXx", _BOTH_CASES + b"TtNn", strict=True)
 )
 _TABLE = bytes(_MEANING.get(byte, _INVALID) for byte in range(256))
 _LAYOUT = (string.whitespace + string.digits).encode()

@@ -1,7 +1,7 @@
 """Models of one shape, scored side by side."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -11,12 +11,12 @@ from hmmgenome.hmm.emissions.base import checked_rows, exponentiated
 from hmmgenome.hmm.evidence import Batch, Evidence
 from hmmgenome.hmm.kernels import lanes
 from hmmgenome.hmm.kernels.scaled import WEAKEST_TRANSITION
-from hmmgenome.hmm.kernels.simd import LANES, aligned_zeros
+from hmmgenome.hmm.kernels.simd import aligned_zeros
 from hmmgenome.hmm.model import HMM
 
-_BATCH = 1 << 18
-_MOST_STEPS = 1 << 29  # Transitions taken by one lane in one call, which must not delay Ctrl-C.
-_FEWEST_LANES = 3  # With fewer in use, a vector of states is the faster.
+_BATCH = 1 << 20  # Positions that repay bringing a model's table into the processor's cache.
+_MOST_STEPS = 1 << 27  # Transitions taken by one lane in one call, which must not delay Ctrl-C.
+_FEWEST_LANES = 5  # With fewer in use, a vector of states is the faster.
 
 
 class Panel:
@@ -52,54 +52,61 @@ class Panel:
             tables[number, :, : graph.states] = exponentiated(log - self._shifts[number])
         return tables
 
-    def log_likelihoods(self, evidence: Evidence, threads: int | None) -> np.ndarray:
-        """Return sequences x models."""
-        tasks = [
-            (batch, slice(first, first + LANES))
-            for batch in evidence.batches(_BATCH)
-            for first in range(0, len(self.models), LANES)
-        ]
-        scores = np.zeros((len(evidence.bounds) - 1, len(self.models)))
-        results = ordered_map(lambda task: self._score(evidence, *task), tasks, threads)
-        for (batch, chosen), found in zip(tasks, results, strict=True):
-            scores[batch.numbers, chosen] = found.T
+    def log_likelihoods(
+        self, evidence: Evidence, wanted: np.ndarray, threads: int | None
+    ) -> np.ndarray:
+        """Return sequences x models, with -inf for the pairs that are not `wanted`."""
+        scores = np.where(wanted, 0.0, -np.inf)
+
+        def fill(task: tuple[Batch, int]) -> None:
+            batch, first = task
+            models, members = np.nonzero(wanted[batch.numbers, first : first + lanes.JOBS].T)
+            if len(models):
+                bounds = batch.bounds - batch.start
+                jobs = np.column_stack([first + models, bounds[members], bounds[members + 1]])
+                found = self._score(evidence.encoded[batch.start : batch.end], jobs)
+                scores[batch.numbers[members], first + models] = found
+
+        tasks = product(evidence.batches(_BATCH), range(0, len(self.models), lanes.JOBS))
+        list(ordered_map(fill, tasks, threads))
         return scores
 
-    def _score(self, evidence: Evidence, batch: Batch, chosen: slice) -> np.ndarray:
-        encoded, bounds = evidence.encoded[batch.start : batch.end], batch.bounds - batch.start
-        scores = self._score_in_lanes(encoded, bounds, chosen)
-        for model, found in zip(self.models[chosen], scores, strict=True):
-            missing = np.isnan(found)
-            if missing.any():
-                lengths = np.diff(bounds)
-                again = replace(
-                    evidence,
-                    emissions=model.emissions,
-                    encoded=encoded if missing.all() else encoded[np.repeat(missing, lengths)],
-                    bounds=np.append(0, lengths[missing].cumsum()),
-                )
-                found[missing] = inference.log_likelihoods(model.graph, again, threads=1)
+    def _score(self, encoded: np.ndarray, jobs: np.ndarray) -> np.ndarray:
+        """Score each job: a model's number, and the first and end position of a sequence."""
+        scores = self._score_in_lanes(encoded, jobs)
+        missing = np.isnan(scores)
+        for number in set(jobs[missing, 0].tolist()):
+            model, chosen = self.models[number], missing & (jobs[:, 0] == number)
+            evidence = _excerpts(model, encoded, *jobs[chosen, 1:].T)
+            scores[chosen] = inference.log_likelihoods(model.graph, evidence, threads=1)
         return scores
 
-    def _score_in_lanes(self, encoded: np.ndarray, bounds: np.ndarray, chosen: slice) -> np.ndarray:
-        """Return models x sequences, with NaN for what is left to the general forward pass."""
-        graph, lengths = self._graph, np.diff(bounds)
-        scores = np.full((len(self.models[chosen]), len(lengths)), np.nan)
-        work, longest = len(scores) * len(encoded), lengths.max()
+    def _score_in_lanes(self, encoded: np.ndarray, jobs: np.ndarray) -> np.ndarray:
+        """Return NaN for the jobs that are left to the general forward pass."""
+        graph, lengths = self._graph, jobs[:, 2] - jobs[:, 1]
+        scores = np.full(len(jobs), np.nan)
+        work, longest = lengths.sum(), lengths.max()
         busy = longest > 1 and work >= _FEWEST_LANES * longest
-        brief = max(work // LANES, longest) * len(graph.weights) <= _MOST_STEPS
+        brief = max(work // lanes.JOBS, longest) * len(graph.weights) <= _MOST_STEPS
         if self._tables is None or not (busy and brief):
             return scores
         vectors = len(self._edges[0]), 2 * graph.states, graph.width, 1, 1
         rows = checked_rows(encoded, len(encoded), self._tables.shape[1])
         lanes.forward(
-            *self._edges, graph.final,
-            self._starts[chosen], self._transitions[chosen], self._tables[chosen],
-            rows, bounds, int(lengths.argmax()), np.zeros((lanes.ROW + 1, LANES), np.int64),
-            *(aligned_zeros(count * LANES) for count in vectors),  # type: ignore[call-arg]
+            *self._edges, graph.final, self._starts, self._transitions, self._tables,
+            rows, jobs, int(lengths.argmax()), np.zeros((lanes.ROW + 1, lanes.JOBS), np.int64),
+            *(aligned_zeros(count * lanes.JOBS) for count in vectors),  # type: ignore[call-arg]
             scores,
         )  # fmt: skip
-        return scores + self._shifts[chosen, None] * lengths
+        return scores + self._shifts[jobs[:, 0]] * lengths
+
+
+def _excerpts(model: HMM, encoded: np.ndarray, firsts: np.ndarray, ends: np.ndarray) -> Evidence:
+    """Return the sequences from `firsts` to `ends`, which are in order, and nothing between."""
+    bounds = np.append(0, (ends - firsts).cumsum())
+    if bounds[-1] < len(encoded):
+        encoded = encoded[np.repeat(firsts - bounds[:-1], ends - firsts) + np.arange(bounds[-1])]
+    return Evidence(model.emissions, encoded, bounds)
 
 
 def panels(models: Sequence[HMM]) -> list[tuple[list[int], Panel]]:

@@ -49,16 +49,22 @@ class Recogniser:
         check_distributions(self._priors, lambda: "the priors")
         self._panels = panels(list(models.values()))
 
-    def __call__(self, sequences: Many, threads: int | None = None) -> Recognition:
+    def __call__(
+        self, sequences: Many, threads: int | None = None, *, among: np.ndarray | None = None
+    ) -> Recognition:
+        """A model scores -inf, at no cost, where `among[sequence, model]` is false."""
         sequences = Sequences.of(sequences)
         scores = np.empty((len(sequences), len(self._names)))
+        wanted = np.ones(scores.shape, bool) if among is None else np.asarray(among, bool)
+        if wanted.shape != scores.shape:
+            raise DataError("`among` must have a row for each sequence and a column for each model")
         encoded: dict[Hashable, np.ndarray] = {}
         for columns, panel in self._panels:
             emissions = panel.models[0].emissions
             if emissions.encoding not in encoded:
                 encoded[emissions.encoding] = emissions.encode(sequences)
             evidence = Evidence(emissions, encoded[emissions.encoding], sequences.bounds)
-            scores[:, columns] = panel.log_likelihoods(evidence, threads)
+            scores[:, columns] = panel.log_likelihoods(evidence, wanted[:, columns], threads)
         return Recognition(self._names, scores, self._priors)
 
 

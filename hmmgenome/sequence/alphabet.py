@@ -9,10 +9,18 @@ A, C, G, T, AMBIGUOUS = range(5)
 GAP_LENGTH = 10
 """This many Ns in a row are an assembly gap."""
 
-_CODE = bytes(
-    "ACGT".index(c) if c in "ACGT" else AMBIGUOUS
-    for c in bytes(range(256)).upper().decode("latin-1")
+_AMBIGUITIES = {
+    "N": "ACGT", "R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC",
+    "B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG",
+}  # fmt: skip
+IUPAC_LETTERS = "".join(["ACGT", *_AMBIGUITIES]).encode()
+IUPAC_CLASSES = tuple(tuple(map("ACGT".index, bases)) for bases in _AMBIGUITIES.values())
+"""The bases that each code of `encode_iupac` stands for, from `AMBIGUOUS` on."""
+
+_IUPAC_CODE = bytes(
+    IUPAC_LETTERS.index(c) if c in IUPAC_LETTERS else AMBIGUOUS for c in bytes(range(256)).upper()
 )
+_CODE = bytes(min(code, AMBIGUOUS) for code in _IUPAC_CODE)
 _COMPLEMENT_CODE = bytes.maketrans(bytes([A, C, G, T]), bytes([T, G, C, A]))
 _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHVacgtrykmbdhv", b"TGCAYRMKVHDBtgcayrmkvhdb")
 
@@ -20,6 +28,11 @@ _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHVacgtrykmbdhv", b"TGCAYRMKVHDBtgcayrm
 def encode(letters: bytes) -> Codes:
     """Return the codes of letters of either case, as a read-only array."""
     return np.frombuffer(letters.translate(_CODE), np.uint8)
+
+
+def encode_iupac(letters: bytes) -> Codes:
+    """As `encode`, but only N is `AMBIGUOUS`: each other ambiguity has a higher code of its own."""
+    return np.frombuffer(letters.translate(_IUPAC_CODE), np.uint8)
 
 
 def reverse_complement(codes: Codes) -> Codes:

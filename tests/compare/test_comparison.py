@@ -8,7 +8,7 @@ from hmmgenome.compare.model import at_order
 from hmmgenome.core.archive import pack, unpack
 from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
-from hmmgenome.sequence.alphabet import encode, reverse_complement_letters
+from hmmgenome.sequence.alphabet import encode, encode_iupac, reverse_complement_letters
 from hmmgenome.sequence.genome import Entry
 
 
@@ -53,14 +53,27 @@ def test_training_finds_the_genes_and_their_strands(models, genomes, examples):
 def test_scores_are_the_forward_algorithm(models, unseen):
     query = unseen["ecoli"][:400] + b"NNRY" + unseen["human"][:300]
     bits = Scorer(models)([query]).bits[0]
-    nats = [model.hmm().log_likelihood(encode(query)) for model in models.values()]
+    strand = encode_iupac(min(query, reverse_complement_letters(query)))
+    nats = [model.labelled().hmm.log_likelihood(strand) for model in models.values()]
     assert (bits[0] - bits[1]) * np.log(2) == pytest.approx(nats[0] - nats[1])
 
 
-def test_an_ambiguous_base_is_summed_over(models, unseen):
-    hmm, stem = models["ecoli"].hmm(), unseen["ecoli"][:200]
-    each = [hmm.log_likelihood(encode(stem + bytes([base]))) for base in b"ACGT"]
-    assert hmm.log_likelihood(encode(stem + b"N")) == pytest.approx(np.logaddexp.reduce(each))
+@pytest.mark.parametrize(("code", "bases"), [(b"N", b"ACGT"), (b"r", b"AG"), (b"H", b"ACT")])
+def test_an_ambiguous_base_is_summed_over_its_own_set(models, unseen, code, bases):
+    stem = b"AA" + unseen["ecoli"][:200] + b"C"  # Sorts before its other strand, however it ends.
+    bits = Scorer(models)([stem + code]).bits[0]
+    nats = [
+        np.logaddexp.reduce([hmm.log_likelihood(encode(stem + bytes([base]))) for base in bases])
+        for hmm in map(GenomeModel.hmm, models.values())
+    ]
+    assert (bits[0] - bits[1]) * np.log(2) == pytest.approx(nats[0] - nats[1], abs=1e-9)
+
+
+def test_ambiguity_in_one_query_changes_no_other(models, unseen):
+    scorer, queries = Scorer(models), cut(unseen["ecoli"], 300, 20)
+    before = scorer(queries).bits
+    scorer([b"ACGTRY"])
+    np.testing.assert_array_equal(scorer(queries).bits, before)
 
 
 def test_either_strand_and_case_give_the_same_row(models, unseen):
@@ -73,7 +86,8 @@ def test_either_strand_and_case_give_the_same_row(models, unseen):
 
 def test_the_model_itself_is_nearly_the_same_on_both_strands(models, unseen):
     query = unseen["ecoli"][:50_000]
-    one, other = Scorer(models)([query, reverse_complement_letters(query)]).bits[:, 0]
+    strands = [encode(query), encode(reverse_complement_letters(query))]
+    one, other = models["ecoli"].hmm().log_likelihoods(strands) + len(query) * np.log(4)
     assert one == pytest.approx(other, rel=0.05)
 
 

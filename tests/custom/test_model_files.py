@@ -3,8 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from hmmgenome import DataError
-from hmmgenome.custom.model import CustomModel, symbols
+from hmmgenome.custom.model import CustomModel
 from hmmgenome.formats.own_models import format_model, parse_model, read_own_model
+from hmmgenome.sequence.alphabet import encode_iupac
 
 TEXT = """\
 states: [no, 1, end]
@@ -65,7 +66,7 @@ def test_a_file_from_windows(tmp_path):
 
 def test_an_iupac_code_stands_for_its_bases():
     hmm = parse_model("{states: [s], transitions: {s: [1]}, emissions: {s: [.1, .2, .3, .4]}}").hmm
-    scores = hmm.log_likelihoods(symbols(b"aCRYSWKMBDHVN")[:, None])
+    scores = hmm.log_likelihoods(encode_iupac(b"aCRYSWKMBDHVN")[:, None])
     assert_allclose(np.exp(scores) * 10, [1, 2, 4, 6, 5, 5, 7, 3, 9, 8, 7, 6, 10])
 
 
@@ -122,7 +123,7 @@ def test_a_damaged_file_gives_a_model_or_a_clear_error():
             letters[at] = random.choice(["", "", *"{}[]:,&*!|>'\"%-?#\\\n\t\x07 0A", "\n---\n"])
         try:
             hmm = parse_model("".join(letters)).hmm
-            outcomes.add(hmm.log_likelihood(symbols(b"ACGTN")) <= 0)
+            outcomes.add(hmm.log_likelihood(encode_iupac(b"ACGTN")) <= 0)
         except DataError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}

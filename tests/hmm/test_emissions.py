@@ -19,6 +19,7 @@ from hmmgenome.hmm import (
     Likelihoods,
     Markov,
     Mixture,
+    Sequences,
     Table,
 )
 
@@ -218,3 +219,17 @@ def test_a_plug_in_cannot_send_a_kernel_out_of_bounds():
         Gaussian([0, 1], [1, 1]).statistics(np.zeros((5, 1)), np.ones((4, 2)))
     with pytest.raises(ValueError, match="dimensions"):
         Gaussian([[0, 1]], [[1, 1]]).likelihoods(np.zeros((5, 1)))
+
+
+@pytest.mark.parametrize("chunk", [1, 7, 1000])
+def test_markov_rows_follow_contexts_across_chunks(random, monkeypatch, chunk):
+    monkeypatch.setattr("hmmgenome.hmm.emissions.discrete._ENCODING_CHUNK", chunk)
+    emissions = Markov(np.full((1, 27, 3), 1 / 3), [(0, 1)])
+    sequences = [random.choice(4, n, p=[0.3, 0.3, 0.3, 0.1]) for n in (0, 7, 1, 0, 60, 2, 0)]
+    first_of_length, expected = [0, 1, 4, 13], []
+    for sequence in sequences:
+        context = ""
+        for symbol in sequence:
+            expected.append(symbol * 40 + first_of_length[len(context)] + int("0" + context, 3))
+            context = f"{context}{symbol}"[-3:] if symbol < 3 else ""
+    assert emissions.encode(Sequences.of(sequences)).tolist() == expected

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from hmmgenome import DataError
-from hmmgenome.hmm import HMM, Categorical, Gaussian, Markov, recognise
+from hmmgenome.hmm import HMM, Categorical, Gaussian, Markov, Recogniser, recognise
 
 
 def one_by_one(models, sequences):
@@ -28,6 +28,9 @@ def test_lanes_agree_with_the_plain_forward_pass(random, random_model, states, c
     scores = recognise(models, sequences, threads=1).log_likelihoods
     assert_allclose(scores, one_by_one(models, sequences), rtol=1e-12)
     assert_array_equal(scores, recognise(models, sequences, threads=3).log_likelihoods)
+    among = random.random(scores.shape) < 0.5
+    chosen = Recogniser(models)(sequences, among=among).log_likelihoods
+    assert_allclose(chosen, np.where(among, scores, -np.inf), rtol=1e-12)
 
 
 def test_lanes_lose_no_state_that_falls_far_behind():

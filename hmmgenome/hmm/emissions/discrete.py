@@ -131,19 +131,6 @@ class Markov(Emissions):
     def _table(self) -> Table:
         return Table(self.whole_table())
 
-    @cached_property
-    def _next_context(self) -> np.ndarray:
-        """The context that follows each row."""
-        starts, symbols = self._starts, np.arange(self.n_symbols)[:, None]
-        following = np.zeros((self.n_symbols + len(self.classes), starts[-1]), np.int32)
-        for length in range(self.order + 1):
-            kept = min(length + 1, self.order)
-            words = np.arange(self.n_symbols**length) * self.n_symbols + symbols
-            following[: self.n_symbols, starts[length] : starts[length + 1]] = (
-                starts[kept] + words % self.n_symbols**kept
-            )
-        return following.ravel()
-
     @property
     def encoding(self) -> Hashable:
         return Markov, self.n_symbols, len(self.classes), self.order
@@ -153,15 +140,27 @@ class Markov(Emissions):
         if not self.order:
             return symbols
         rows = np.empty(len(symbols), np.min_scalar_type(self._n_rows))
-        context, contexts = 0, int(self._starts[-1])
         for start in range(0, len(symbols), _ENCODING_CHUNK):
-            chunk = symbols[start : start + _ENCODING_CHUNK].astype(np.int32)
-            first, last = np.searchsorted(sequences.bounds, [start, start + len(chunk)])
-            opens = np.zeros(len(chunk), bool)
-            opens[sequences.bounds[first:last] - start] = True
-            context = _follow_contexts(chunk, opens, self._next_context, contexts, context)
-            rows[start : start + len(chunk)] = chunk
+            end, lead = start + _ENCODING_CHUNK, min(start, self.order)
+            first, last = np.searchsorted(sequences.bounds, [start - lead, min(end, len(rows))])
+            openings = sequences.bounds[first:last] - (start - lead)
+            chunk = symbols[start - lead : end].astype(rows.dtype)
+            rows[start:end] = self._rows(chunk, openings)[lead:]
         return rows
+
+    def _rows(self, symbols: np.ndarray, openings: np.ndarray) -> np.ndarray:
+        """Return the table rows, where sequences begin at `openings`.
+
+        With digits from 1 to K, contexts of all lengths get the numbers that `_starts` gives them.
+        Each pass lengthens every context by one symbol, so no position waits for the one before.
+        """
+        joined = symbols < self.n_symbols
+        joined[openings[openings > 0] - 1] = False
+        bases = joined.astype(symbols.dtype) * self.n_symbols
+        digits, contexts = (symbols + 1) * joined, np.zeros_like(symbols)
+        for _ in range(self.order):
+            np.add((contexts * bases)[:-1], digits[:-1], out=contexts[1:])
+        return symbols * int(self._starts[-1]) + contexts
 
     def _checked_symbols(self, sequences: Sequences) -> np.ndarray:
         symbols, limit = sequences.values, self.n_symbols + len(self.classes)
@@ -221,7 +220,7 @@ class Markov(Emissions):
         sums = cumulative(self._row_probabilities()[:, : self.n_symbols].transpose(0, 2, 1))
         symbols = np.empty(len(states), np.int64)
         draws = random.random(len(states))
-        _draw_symbols(np.ascontiguousarray(sums), self._next_context, states, draws, symbols)
+        _draw_symbols(np.ascontiguousarray(sums), int(self._starts[-2]), states, draws, symbols)
         return symbols
 
     def to_data(self) -> Data:
@@ -248,22 +247,13 @@ class Categorical(Markov):
 
 
 @kernel
-def _follow_contexts(
-    symbols: np.ndarray, opens: np.ndarray, following: np.ndarray, contexts: int, context: int
-) -> int:
-    """Replace each symbol by its table row, and return the context after the last."""
-    for t in range(len(symbols)):
-        row = symbols[t] * contexts + (0 if opens[t] else context)
-        symbols[t] = row
-        context = following[np.uint64(row)]
-    return context
-
-
-@kernel
 def _draw_symbols(
-    sums: np.ndarray, following: np.ndarray, states: np.ndarray, draws: np.ndarray, out: np.ndarray
+    sums: np.ndarray, first_whole: int, states: np.ndarray, draws: np.ndarray, out: np.ndarray
 ) -> None:
-    context = 0
+    """Contexts from number `first_whole` on are of full length, and lose their oldest symbol."""
+    context, (_, contexts, symbols) = 0, sums.shape
     for t in range(len(states)):
         out[t] = np.searchsorted(sums[states[t], context], draws[t], side="right")
-        context = following[out[t] * sums.shape[1] + context]
+        context = context * symbols + out[t] + 1
+        if context >= contexts:
+            context = first_whole + (context - contexts) % (contexts - first_whole)

@@ -129,9 +129,9 @@ class _Emitter:
             ]
         return cgutils.pack_array(builder, rows)
 
-    def store_matrix(self, array: Any, at: Any, matrix: Any) -> None:
+    def store_matrix(self, array: Any, at: Any, stride: Any, matrix: Any) -> None:
         for n, row in enumerate(cgutils.unpack_tuple(self.builder, matrix)):
-            self.store(array, self.builder.add(at, _INT64(n * LANES)), row)
+            self.store(array, self.builder.add(at, self.builder.mul(stride, _INT64(n))), row)
 
     def load_some(self, array: Any, at: Any, count: Any) -> Any:
         arguments = self.address(array, at, count), _INT32(8), self.first_lanes(count)
@@ -241,9 +241,10 @@ def load_columns(array: np.ndarray, offsets: np.ndarray, first: int, at: int) ->
     return tuple(np.transpose(rows))
 
 
-@_compiled(types.none, types.Array, types.int64, _MATRIX)
-def store_matrix(array: np.ndarray, at: int, matrix: Matrix) -> None:
-    array.ravel()[at : at + LANES * LANES] = np.ravel(matrix)
+@_compiled(types.none, types.Array, types.int64, types.int64, _MATRIX)
+def store_matrix(array: np.ndarray, at: int, stride: int, matrix: Matrix) -> None:
+    for number, vector in enumerate(matrix):
+        store(array, at + number * stride, vector)
 
 
 @_compiled(_VECTOR, types.Array, types.int64, types.int64)
