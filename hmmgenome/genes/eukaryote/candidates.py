@@ -88,22 +88,29 @@ def _strand_sites(strand: Strand, scorer: Scorer) -> tuple[Integers, Floats]:
     order = np.argsort(positions, kind="stable")
     signals = positions.take(order), types.take(order), signal_scores.take(order)
 
-    kinds, barriers = scorer.kinds, np.zeros((2, 3), np.int32)
+    kinds, weights, latest = scorer.kinds, scorer.weights, np.zeros((3, 3), np.int32)
     inner, inner_scores = np.empty((6, 3 * len(order)), np.int32), np.empty(3 * len(order))
     tables = kinds.after_donor, kinds.before_acceptor, scorer.phases
-    count = kernels.frame_sites(strand.words, *signals, *tables, barriers, inner, inner_scores)
+    late_starts = weights.per_inner_start, weights.per_shadowed_start
+    count = kernels.frame_sites(strand.words, *signals, *tables, late_starts, latest, inner, inner_scores)
 
-    (head, head_scores), (tail, tail_scores) = _open_ends(len(strand), scorer, barriers[0])
+    (head, head_scores), (tail, tail_scores) = _open_ends(len(strand), scorer, latest[kernels.REGION])
     sites = np.hstack([head, inner[:, :count], tail])
     scores = np.concatenate([head_scores, inner_scores[:count], tail_scores])
-    kernels.score_content(
-        strand.contexts, sites, kinds.channel, scorer.content, np.zeros(a.CHANNELS), scores
-    )
+    content = np.empty((2, len(scores)))
+    kernels.score_content(strand.contexts, sites, kinds.channel, scorer.content, content)
+    scores += content[0]
     if len(strand.evidence.coding):
         hinted = np.append(0, flags(strand.evidence.coding, len(strand)).cumsum())
         closes, opens = kinds.channel[sites[[INLET, OUTLET]]] < a.INTRON
         scores += _HINTED_BASE * hinted[sites[POSITION]] * (closes.astype(int) - opens)
-    return sites, scores
+
+    # Most sites end no exon that could pay for its introns, and only slow the lattice down.
+    best = np.full(len(scores), -np.inf)
+    for leftward in (False, True):
+        kernels.best_exons(sites, kinds.channel, scores, leftward, np.empty((2, 3)), best)
+    kept = np.flatnonzero((best > weights.least_exon) | (sites[TYPE] == a.EDGE))
+    return sites.take(kept, 1), scores.take(kept) + content[1].take(kept)
 
 
 def _plausible(strand: Strand, scorer: Scorer, signal: int) -> tuple[Integers, Floats]:

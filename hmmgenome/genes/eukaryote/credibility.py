@@ -41,10 +41,10 @@ class CredibilityTest:
         for side, chosen in enumerate(candidates.by_strand(on_path)):
             strand, sites = strands[side], candidates.sites[side]
             path = np.ascontiguousarray(sites[:, chosen])
-            scores, sums = np.zeros(path.shape[1]), np.zeros(a.CHANNELS)
-            kernels.score_content(strand.contexts, path, channel, self._contrast, sums, scores)
+            scores = np.empty((2, path.shape[1]))
+            kernels.score_content(strand.contexts, path, channel, self._contrast, scores)
             genes = runs(channel[path[OUTLET]] != a.INTERGENIC, 1)
-            before = np.append(0, scores.cumsum())
+            before = np.append(0, scores[0].cumsum())
             credible = genes[before[genes[:, 1] + 1] - before[genes[:, 0]] >= self._least]
             near = flags(path[POSITION][credible] + [-_AROUND, _AROUND], len(strand))
             allowed.append(near[sites[POSITION]] | (sites[TYPE] == a.EDGE))

@@ -38,6 +38,8 @@ Floats = NDArray[np.float64]
 POSITION, TYPE, INLET, OUTLET, INLET_REGION, OUTLET_REGION = range(6)
 """The rows of a table of sites."""
 
+REGION, _REGION_BEFORE, _START = range(3)
+_CLOSE = 80
 _BRANCH_MASK = 4**BRANCH_WIDTH - 1
 UNLIKELY = 1e-3
 """A posterior too small to be worth counting."""
@@ -137,48 +139,46 @@ def frame_sites(
     after_donor: Integers,
     before_acceptor: Integers,
     phase_scores: Floats,
-    barriers: Integers,
+    start_scores: tuple[float, float],
+    latest: Integers,
     sites: Integers,
     site_scores: Floats,
 ) -> int:
     """Turn signals into sites, one per reading frame that can use them; return their number.
 
-    An exon's region is the position of the last stop codon or assembly gap in its frame:
-    `barriers[0, frame]`, with the one before it in `barriers[1, frame]`.
+    An exon's region is the position of the last stop codon or barrier in its frame. A ribosome
+    scans from the 5' end, so a start gets `start_scores` if another precedes it in its open reading
+    frame, or closely in any frame. `latest` is scratch space: by frame, the positions last seen.
     """
     count = 0
-    opened = (0, 0, 0)  # by frame, where an exon could last begin
     for k in range(len(positions)):
         p, kind = positions[k], types[k]
         for frame in range(3):
-            phase, region, score = (p - frame) % 3, barriers[0, frame], scores[k]
-            if phase and (kind == START or kind == STOP):  # noqa: SIM109
+            phase, region, score = (p - frame) % 3, latest[REGION, frame], scores[k]
+            if phase and (kind == START or kind == STOP):
                 continue
-            if kind == STOP or kind == GAP:  # noqa: SIM109
-                barriers[0, frame], barriers[1, frame] = p, region
+            if kind == STOP or kind == GAP:
+                latest[REGION, frame], latest[_REGION_BEFORE, frame] = p, region
             if kind == GAP or score == -np.inf:
                 continue
-            if kind == DONOR and region + 3 > p:
-                region = barriers[1, frame]  # the intron breaks that stop codon
-            if kind == START or kind == ACCEPTOR:  # noqa: SIM109
-                opened = (
-                    p if frame == 0 else opened[0],
-                    p if frame == 1 else opened[1],
-                    p if frame == 2 else opened[2],
-                )
+            if kind == START:
+                nearest = max(latest[_START, 0], latest[_START, 1], latest[_START, 2])
+                score += start_scores[0] * (latest[_START, frame] > region)
+                score += start_scores[1] * (p - nearest < _CLOSE)
+                latest[_START, frame] = p
                 inlet, outlet = BEFORE_GENE, AFTER_START + frame
-                if kind == ACCEPTOR:
-                    inlet = before_acceptor[phase, words[p + 1] & 15]
-                    outlet = AFTER_ACCEPTOR + frame
-                sites[INLET_REGION, count], sites[OUTLET_REGION, count] = 0, region
-            elif region and opened[frame] <= region:
-                continue
+            elif kind == ACCEPTOR:
+                inlet, outlet = before_acceptor[phase, words[p + 1] & 15], AFTER_ACCEPTOR + frame
+            elif kind == DONOR:
+                if region + 3 > p:
+                    region = latest[_REGION_BEFORE, frame]  # the intron breaks that stop codon
+                inlet, outlet = BEFORE_DONOR + frame, after_donor[phase, words[p - 1] & 15]
+                score += phase_scores[phase]
             else:
                 inlet, outlet = BEFORE_STOP + frame, AFTER_GENE
-                if kind == DONOR:
-                    inlet, outlet = BEFORE_DONOR + frame, after_donor[phase, words[p - 1] & 15]
-                    score += phase_scores[phase]
-                sites[INLET_REGION, count], sites[OUTLET_REGION, count] = region, 0
+            opens = kind == START or kind == ACCEPTOR
+            sites[INLET_REGION, count] = 0 if opens else region
+            sites[OUTLET_REGION, count] = region if opens else 0
             sites[POSITION, count], sites[TYPE, count] = p, kind
             sites[INLET, count], sites[OUTLET, count] = inlet, outlet
             site_scores[count] = score
@@ -188,20 +188,15 @@ def frame_sites(
 
 @kernel
 def score_content(
-    contexts: Words,
-    sites: Integers,
-    channel: Integers,
-    table: Singles,
-    sums: Floats,
-    scores: Floats,
+    contexts: Words, sites: Integers, channel: Integers, table: Singles, scores: Floats
 ) -> None:
     """Give each site the prefix sum of the channel that it closes, less that of the one it opens.
 
-    `table` is [row, codon position or intron], and `sums` is scratch space for each channel.
+    `table` is [row, codon position or intron], and `scores` is [exon or intron, site].
     """
     first = second = third = intron = 0.0  # by the codon position of the next base
     done = 0
-    for k in range(len(scores)):
+    for k in range(sites.shape[1]):
         stretch = contexts[done : sites[POSITION, k]]
         for i in range(len(stretch)):
             row = stretch[i]
@@ -212,9 +207,34 @@ def score_content(
             )
             intron += table[row, INTRON]
         done += len(stretch)
-        sums[done % 3], sums[(done + 2) % 3], sums[(done + 1) % 3] = first, second, third
-        sums[INTRON] = intron
-        scores[k] += sums[channel[sites[INLET, k]]] - sums[channel[sites[OUTLET, k]]]
+        closes, opens = channel[sites[INLET, k]], channel[sites[OUTLET, k]]
+        position = (done + 3 - min(closes, opens)) % 3
+        exon = first if position == 0 else second if position == 1 else third
+        scores[0, k] = exon * (1.0 * (closes < INTRON) - 1.0 * (opens < INTRON))
+        scores[1, k] = intron * (1.0 * (closes == INTRON) - 1.0 * (opens == INTRON))
+
+
+@kernel
+def best_exons(
+    sites: Integers, channel: Integers, scores: Floats, leftward: bool, peaks: Floats, best: Floats
+) -> None:
+    """Give each site that closes an exon, or `leftward` each that opens one, its best exon's score.
+
+    `peaks` is scratch space: by frame, the current region and the best site at the other end.
+    """
+    near, far = (OUTLET, INLET) if leftward else (INLET, OUTLET)
+    offset = INLET_REGION - INLET
+    peaks[0, 0] = peaks[0, 1] = peaks[0, 2] = -1
+    for step in range(len(scores)):
+        k = len(scores) - 1 - step if leftward else step
+        frame = channel[sites[far, k]]
+        if frame < INTRON:
+            region = sites[far + offset, k]
+            peaks[1, frame] = max(scores[k], peaks[1, frame] if peaks[0, frame] == region else -np.inf)
+            peaks[0, frame] = region
+        frame = channel[sites[near, k]]
+        if frame < INTRON and peaks[0, frame] == sites[near + offset, k]:
+            best[k] = scores[k] + peaks[1, frame]
 
 
 @kernel

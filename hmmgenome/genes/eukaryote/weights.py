@@ -21,8 +21,11 @@ class Weights(NamedTuple):
     per_masked_base: float
     per_intron: float
     per_gene: float
-    # The least score of a candidate site, and the least posterior of a gene's surest site.
+    per_inner_start: float  # for a start that is not the first of its open reading frame
+    per_shadowed_start: float  # for one close behind another in any frame
+    # The least score of a candidate site and of its best exon, and the least posterior of a gene's surest site.
     least_signal: float
+    least_exon: float
     least_posterior: float
 
 
@@ -37,12 +40,15 @@ GENERAL = Weights(
     per_coding_base=0.005,
     per_masked_base=-0.05,
     per_intron=0.0,
-    per_gene=0.5,
-    least_signal=-0.5,
+    per_gene=1.0,
+    per_inner_start=-2.0,
+    per_shadowed_start=-0.5,
+    least_signal=-1.0,
+    least_exon=4.0,
     least_posterior=0.5,
 )
 CAUTIOUS = GENERAL._replace(
-    acceptor_flank=0.4, other_flanks=0.3, per_intron=-0.5, per_gene=-1.0, least_signal=0.5
+    acceptor_flank=0.4, other_flanks=0.3, per_intron=-0.5, per_gene=-0.5, least_signal=0.0, least_exon=2.0
 )
 """For self-training, where a false gene feeds the next one and a missed gene costs little."""
 WARY = CAUTIOUS._replace(intron=0.0, per_coding_base=0.0, per_intron=-2.0, per_gene=-8.0)
@@ -55,6 +61,7 @@ VERTEBRATE = GENERAL._replace(
     per_coding_base=0.0,
     per_masked_base=-0.1,
     per_gene=-4.0,
-    least_signal=2.0,
+    least_signal=1.0,
+    least_exon=6.0,
     least_posterior=0.8,
 )
