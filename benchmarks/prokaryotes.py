@@ -296,7 +296,7 @@ def speed(data: Path) -> None:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--folds", type=int, default=6, help="each takes half a minute")
+    arguments.add_argument("--folds", type=int, default=6, help="each takes about 40 seconds")
     options = arguments.parse_args()
     logging.disable(logging.WARNING)
     generics = left_out(read_references(options.data), options.folds)

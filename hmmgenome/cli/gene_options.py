@@ -38,7 +38,7 @@ _OPTIONS = (
         default="auto",
         callback=_parse_table,
         metavar="auto|N",
-        help="NCBI's genetic code. By default 11, 4 or 15 is detected, and a eukaryote has 1.",
+        help="NCBI's genetic code. By default it is detected.",
     ),
     click.option("--circular", is_flag=True, help="Every sequence is a circle."),
     click.option(

@@ -12,7 +12,6 @@ from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genetic_code import genetic_code
 from hmmgenome.sequence.genome import Genome, Record
 
-_STANDARD_TABLE = 1
 _SPLICED_SHARE = 0.02  # a prokaryote's annotation has fewer genes than this in several parts
 
 
@@ -43,12 +42,12 @@ def train(
         raise DataError(f"a model of a {adapt.kind} cannot be adapted to a {kind}")
     options: dict[str, Any] = {"annotation": annotation, "hints": hints, "threads": threads}
     if kind == "prokaryote":
-        options |= {"table": table, "metagenome": metagenome}
+        options["metagenome"] = metagenome
     elif metagenome:
         raise DataError("a metagenome is read with the prokaryotic grammar, not the eukaryotic one")
-    else:
-        options |= {"table": table or (adapt.table if adapt else _STANDARD_TABLE)}
-    grammar, report = _grammar(kind).train(genome, adapt=adapt and adapt.grammar, **options)
+    grammar, report = _grammar(kind).train(
+        genome, table=table, adapt=adapt and adapt.grammar, **options
+    )
     decisions = {"kind": kind, "kind_reason": reason, "table": grammar.table}
     return GeneModel(kind, grammar), decisions | report
 

@@ -1,15 +1,16 @@
 """Starting from another genome's model, which is trusted as far as the new genes bear it out."""
 
 from collections.abc import Sequence
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hmmgenome.genes.prokaryote.fitting import seed_counts
-from hmmgenome.genes.prokaryote.parameters import Generic, Species
+from hmmgenome.genes.prokaryote.parameters import Generic, Species, Starts
 from hmmgenome.genes.prokaryote.pieces import Piece
 from hmmgenome.genes.prokaryote.scorer import Scorer
+from hmmgenome.genes.prokaryote.signals import Motif
 
 _WEIGHTS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.1)
 
@@ -36,7 +37,6 @@ def _blend(first: Any, second: Any, weight: float) -> Any:
         return weight * first + (1 - weight) * second
     if isinstance(first, dict):
         return {name: _blend(first[name], second[name], weight) for name in first}
-    if is_dataclass(first):
-        names = [field.name for field in fields(first)]
-        return type(first)(*(_blend(getattr(first, n), getattr(second, n), weight) for n in names))
+    if isinstance(first, Species | Starts | Motif):
+        return replace(first, **_blend(vars(first), vars(second), weight))
     return first

@@ -22,8 +22,8 @@ _RECODING_MARGIN = 0.03  # this share of code 11's score
 _LARGEST_GENOME = 18_000_000
 _GC_NOISE = 3  # times the binomial variance, as neighbouring bases are not independent
 _GC_SPREAD = 0.06  # the standard deviation of GC between contigs, above that of one species
-_CLEAR_CODE = 30.0  # nats
-_MINORITY = 0.02
+_CLEAR_CODE = 30.0  # nats by which a code must win to tell one contig from the others
+_MINORITY = 0.02  # the share of the bases that a second code needs
 _MIXTURE_SAMPLE = 800_000
 _MIXTURE_WINDOW = 10_000
 

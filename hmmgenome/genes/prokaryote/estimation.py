@@ -34,9 +34,9 @@ _MOTIF_BASES = 30
 _MOTIF_TRIPLETS = 300
 _SPACERS = 30
 _SHARES = 20
-_GAPS = 150
-_NEVER = 1e-6
+_GAPS = 50
 
+_NEVER = 1e-6  # the weight of a sense codon as a stop, which keeps every odds finite
 _MOTIF_STEPS = 3  # the motifs settle slowly and cost little, so they take several steps a round
 _POOLS = np.concatenate(
     [np.arange(UPSTREAM + 4), UPSTREAM + 4 + np.sqrt(np.arange(DOWNSTREAM - 3)).astype(int)]

@@ -1,6 +1,7 @@
 """Candidates as a lattice: a gene is one site, and a gap or overlap between genes is a link."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmgenome.genes.prokaryote.orfs import SHORTEST_GENE, SHORTEST_PARTIAL_GENE, Candidates
 from hmmgenome.genes.prokaryote.strands import Floats
@@ -87,7 +88,7 @@ class GeneLattice:
             bounds=bounds,
         )
 
-    def sites(self, scores: Floats) -> Sites:
+    def sites(self, scores: NDArray[np.floating]) -> Sites:
         """Return the lattice with a score for each start's gene. `places` says where each went."""
         placed = np.zeros(len(self._sites.score))
         placed[self.places] = scores

@@ -55,7 +55,7 @@ class MotifScorer:
 def with_unknown(table: NDArray, value: float = 0, axes: int = 1) -> Singles:
     """Give a table's last axes a cell for unknown triplets."""
     padded = np.full(table.shape[:-axes] + (UNKNOWN + 1,) * axes, value, np.float32)
-    padded[(..., *[slice(UNKNOWN)] * axes)] = table
+    padded[tuple(map(slice, table.shape))] = table
     return padded
 
 
