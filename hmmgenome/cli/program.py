@@ -33,6 +33,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A run makes millions of records and features, and next to no cycles to collect.
     gc.set_threshold(100_000)
+    # glibc returns freed arrays to the system, to be paged in anew, until it has seen a larger
+    # allocation freed (mallopt(3), M_MMAP_THRESHOLD). This one is never touched, so it is free.
+    bytes(30 << 20)
+    # A thread leaving a kernel would wait 5 ms for one that parses, which is longer than it worked.
+    sys.setswitchinterval(0.0002)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As in files, whatever the locale.
     sys.stderr = sys.stderr or io.StringIO()  # Python leaves None for a closed stream.

@@ -23,7 +23,7 @@ BATCH_BASES = 1 << 20
 _CHUNK = 10_000
 """A longer sequence is scored in equal parts, each against the background of its own GC content."""
 _OUTLINE_ORDER = 2
-_OUTLINE_SHARE, _BIAS_SHARE = 0.75, 0.33
+_OUTLINE_SHARE, _BIAS_SHARE = 0.65, 0.33
 """A stranger can match a model's outline by chance, the more so if its own triplets are biased.
 
 These shares of both were fitted to tell 2 kb of 18 prokaryotes from each other's.

@@ -7,6 +7,7 @@ from typing import TextIO
 import numpy as np
 
 from hmmgenome.core.errors import DataError
+from hmmgenome.core.runs import Runs
 from hmmgenome.formats.rows import MAX_POSITION, Layout, parse_number, parse_span
 from hmmgenome.formats.text import MAX_LINE, PathLike, open_text
 from hmmgenome.sequence.track import Track
@@ -65,9 +66,9 @@ def _parse_plain(text: str, numbers: dict[str, int]) -> _Columns | None:
         return None
     if ((starts < 0) | (ends < starts) | (ends > MAX_POSITION)).any():
         return None
-    for name in dict.fromkeys(names):
-        numbers.setdefault(name, len(numbers))
-    sequence = np.fromiter(map(numbers.get, names), np.int32, len(names))
+    runs = Runs.of(names)
+    found = [numbers.setdefault(name, len(numbers)) for name in runs.values]
+    sequence = np.array(found, np.int32).repeat(runs.lengths)
     return sequence, starts.copy(), ends.copy(), values.copy()
 
 

@@ -14,6 +14,7 @@ MAX_HEADER = 1_000_000
 
 _COMMENT = re.compile(r"^[ \t]*+(?:[;#].*|//[ \t]*$)", re.MULTILINE)
 _HEADER = re.compile(r"^[ \t]*>", re.MULTILINE)
+_HEADER_LINE = re.compile(r"(>(?<![^\n]>).*)")  # As "^>.*", which would be tried at every base.
 # A line of nothing but bases. With ambiguity codes it must be too long to be a word.
 _BASES_ONLY = re.compile(
     r"^[ \t\d]*+(?:(?:[ACGTUN][ \t\d]*+)++|(?:[A-DGHKMNR-Y][-* \t\d]*+){16,}+)$",
@@ -28,11 +29,11 @@ def parse(handle: TextIO) -> Iterator[tuple[str | None, str]]:
     for block in _from_first_header(_blocks(handle)):
         if ";" in block or "#" in block or "/" in block:
             block = _COMMENT.sub("", block)
-        if not block.startswith(">"):
-            header = block.find("\n>") + 1 if ">" in block else 0
-            yield None, block[:header] if header else block
-            block = block[header:] if header else ""
-        yield from SimpleFastaParser(filter(None, block.split("\n")))
+        # The parser gets all the lines between two headers as one, which spares it a loop.
+        continued, *lines = _HEADER_LINE.split(block) if ">" in block else [block]
+        if continued:
+            yield None, continued
+        yield from SimpleFastaParser(filter(None, lines))
 
 
 def format_entry(name: str, letters: str | bytes, description: str = "") -> str:

@@ -114,7 +114,7 @@ def _checked(
     """Yield the non-empty pieces of valid records. Only the first piece of each has a name."""
     numbers: dict[str, int] = {}
     number = length = empty = 0
-    name = description = ""
+    name, description, is_circular = "", "", circular
 
     def skip_record() -> None:
         nonlocal empty
@@ -128,6 +128,7 @@ def _checked(
                 skip_record()
             number, length = number + 1, 0
             name, description = _split_title(title, number)
+            is_circular = circular or (bool(description) and _circular(description))
             if unique and numbers.setdefault(name, number) != number:
                 raise DataError(
                     f"duplicate name: records {numbers[name]} and {number} are both '{name}'"
@@ -141,7 +142,7 @@ def _checked(
         if letters and length:
             yield Entry("", letters)
         elif letters:
-            yield Entry(name, letters, description, circular or _circular(description))
+            yield Entry(name, letters, description, is_circular)
         length += len(letters)
         if length > MAX_LENGTH:
             raise DataError(f"record '{name}' is longer than the limit of {MAX_LENGTH:,} bases")
@@ -157,11 +158,12 @@ def _split_title(title: str, number: int) -> tuple[str, str]:
     words = title.split(None, 1)
     if not words:
         raise DataError(f"record {number} has no name: its header is empty")
-    if len(words[0]) > MAX_NAME:
+    name = words[0]
+    if len(name) > MAX_NAME:
         raise DataError(f"record {number}: its name passes the limit of {MAX_NAME:,} characters")
-    if not words[0].isprintable():
-        raise DataError(f"record {number}: its name {words[0]!r} holds a control character")
-    return words[0], words[1].rstrip() if len(words) > 1 else ""
+    if not name.isprintable():
+        raise DataError(f"record {number}: its name {name!r} holds a control character")
+    return name, words[1].rstrip() if len(words) > 1 else ""
 
 
 def _circular(description: str) -> bool:

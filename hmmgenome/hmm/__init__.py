@@ -1,6 +1,7 @@
 """Hidden Markov models with one state per position. Knows nothing of DNA."""
 
-from hmmgenome.hmm.decoding import Path, Runs
+from hmmgenome.core.runs import Runs
+from hmmgenome.hmm.decoding import Path
 from hmmgenome.hmm.drawing import draw
 from hmmgenome.hmm.emissions.base import Emissions, Likelihoods, Precomputed, Table, sum_by_row
 from hmmgenome.hmm.emissions.combined import Combined

@@ -4,39 +4,20 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hmmgenome.core.errors import DataError
+from hmmgenome.core.runs import Runs
 from hmmgenome.hmm.evidence import Batch, Evidence, ImpossibleSequence
 from hmmgenome.hmm.graph import Graph
 from hmmgenome.hmm.inference import map_posteriors, rebased
 from hmmgenome.hmm.kernels import paths
-from hmmgenome.hmm.kernels.simd import aligned
+from hmmgenome.hmm.memory import aligned
 from hmmgenome.hmm.sequences import Sequences
 
 STATE = np.int16
 MAX_PATHS = 10_000
 MAX_LIST_CELLS = 1 << 28
 _LOOKAHEAD_SHARE = 32
-
-
-class Runs(NamedTuple):
-    """Stretches of one value: `values[r]` lasts from `starts[r]` up to `ends[r]`."""
-
-    starts: np.ndarray
-    ends: np.ndarray
-    values: np.ndarray
-
-    @classmethod
-    def of(cls, values: np.ndarray, breaks: ArrayLike = ()) -> "Runs":
-        """Find the runs, which also end at the positions `breaks`."""
-        if not len(values):
-            return cls(np.empty(0, int), np.empty(0, int), values)
-        is_edge = np.ones(len(values) + 1, bool)
-        np.not_equal(values[1:], values[:-1], out=is_edge[1:-1])
-        is_edge[np.asarray(breaks, int)] = True
-        edges = np.flatnonzero(is_edge)
-        return cls(edges[:-1], edges[1:], values[edges[:-1]])
 
 
 class Path(NamedTuple):
@@ -150,4 +131,4 @@ def mean_posteriors(
     totals = np.zeros(len(runs.starts))
     for start in sorted(parts):
         totals[parts[start][0]] += parts[start][1]
-    return np.minimum(totals / (runs.ends - runs.starts), 1)
+    return np.minimum(totals / runs.lengths, 1)

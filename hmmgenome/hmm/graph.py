@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmgenome.hmm.kernels.simd import LANES, aligned, padded
+from hmmgenome.hmm.kernels.simd import LANES, padded
+from hmmgenome.hmm.memory import aligned
 from hmmgenome.hmm.probabilities import log
 
 # A block's tables should stay in the processor's cache, but one row of each block is kept as a
@@ -15,10 +16,6 @@ _MOST_CELLS = 1 << 22
 _PREFERRED_POSITIONS = 1 << 12
 _MOST_STEPS = 1 << 26
 _FEWEST_POSITIONS = 16
-
-# glibc returns freed blocks to the system, to be paged in anew for the next one, unless it has seen
-# a larger allocation freed (mallopt(3), M_MMAP_THRESHOLD). This doubles the speed of training.
-np.empty(30 << 20, np.uint8)
 
 
 class Edges(NamedTuple):

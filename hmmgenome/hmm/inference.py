@@ -15,7 +15,7 @@ from hmmgenome.hmm.emissions.base import Likelihoods
 from hmmgenome.hmm.evidence import Batch, Evidence
 from hmmgenome.hmm.graph import Graph
 from hmmgenome.hmm.kernels import logarithmic, scaled
-from hmmgenome.hmm.kernels.simd import aligned, aligned_zeros
+from hmmgenome.hmm.memory import aligned, aligned_zeros
 from hmmgenome.hmm.probabilities import log, softmax
 
 _ALL_ROWS, _TWO_ROWS = -1, 1
@@ -51,7 +51,7 @@ class _ScaledPass:
 
     def backward(self, last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         graph, tiles = self.graph, self.graph.outgoing
-        posteriors = np.empty((self.bounds[-1], graph.states))
+        posteriors = aligned(self.bounds[-1], graph.states)
         posteriors[self.bounds[1:] - 1] = last
         flows, ratios = aligned_zeros(len(tiles.weights)), aligned(2 * graph.width)
         scaled.backward(
@@ -68,7 +68,8 @@ class LogPass:
     ) -> None:
         self.graph, self.bounds = graph, bounds
         table, rows = block
-        self.predicted, self.filtered = np.empty((2, len(rows), graph.states))
+        shape = len(rows), graph.states
+        self.predicted, self.filtered = aligned(*shape), aligned(*shape)
         logarithmic.forward(
             *graph.edges, table.relative, rows, bounds, entry, self.predicted, self.filtered
         )
@@ -85,7 +86,7 @@ class LogPass:
         return softmax(self._endings)
 
     def backward(self, last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        posteriors = np.zeros_like(self.filtered)
+        posteriors = aligned_zeros(*self.filtered.shape)
         posteriors[self.bounds[1:] - 1] = last
         shares, counts = np.zeros((2, len(self.graph.weights)))
         logarithmic.backward(

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
+from hmmgenome.core.runs import Runs
 from hmmgenome.core.training import Training, baum_welch
 from hmmgenome.hmm import decoding, inference
 from hmmgenome.hmm.counting import Counter, Counts
-from hmmgenome.hmm.decoding import STATE, Path, Runs
+from hmmgenome.hmm.decoding import STATE, Path
 from hmmgenome.hmm.emissions.base import Emissions
 from hmmgenome.hmm.emissions.storage import emissions_from_data, emissions_to_data
 from hmmgenome.hmm.estimation import Estimator, Frozen, State, TiedStates, TiedTransitions

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmgenome.core.errors import DataError
+from hmmgenome.core.runs import Runs
 from hmmgenome.hmm import decoding
-from hmmgenome.hmm.decoding import STATE, Runs
+from hmmgenome.hmm.decoding import STATE
 from hmmgenome.hmm.emissions.combined import Combined
 from hmmgenome.hmm.evidence import Evidence, ImpossibleSequence
 from hmmgenome.hmm.graph import Graph

@@ -11,7 +11,7 @@ from hmmgenome.hmm.emissions.base import checked_rows, exponentiated
 from hmmgenome.hmm.evidence import Batch, Evidence
 from hmmgenome.hmm.kernels import lanes
 from hmmgenome.hmm.kernels.scaled import WEAKEST_TRANSITION
-from hmmgenome.hmm.kernels.simd import aligned_zeros
+from hmmgenome.hmm.memory import aligned_zeros
 from hmmgenome.hmm.model import HMM
 
 _BATCH = 1 << 20  # Positions that repay bringing a model's table into the processor's cache.
@@ -46,8 +46,7 @@ class Panel:
             if log is None or (tables is not None and len(log) != tables.shape[1]):
                 return None
             if tables is None:
-                shape = len(self.models), len(log), graph.width
-                tables = aligned_zeros(int(np.prod(shape))).reshape(shape)
+                tables = aligned_zeros(len(self.models), len(log), graph.width)
             self._shifts[number] = log.max(initial=0)
             tables[number, :, : graph.states] = exponentiated(log - self._shifts[number])
         return tables

@@ -5,6 +5,8 @@ import numpy as np
 from hmmgenome.hmm import Sequences
 
 _OUTLIER_DEVIATIONS = 4
+_DEVIATION_PER_DISTANCE = 2
+"""Where noise is above the track's own, it is about twice the median distance from the median."""
 REACH = 2
 """A row is compared with this many on each side, so no longer run of rows is an outlier."""
 _MEDIAN_STEP = 0.9539
@@ -25,9 +27,11 @@ def noise_level(values: np.ndarray) -> float:
 
 def lone_outliers(values: Sequences) -> np.ndarray:
     """Mark the rows that lie far from the median around them. Values are in units of the noise."""
-    distances = np.abs(values.values - _running_median(values))
-    local_noise = 2 * _running_median(Sequences(distances, values.bounds))
-    return distances > _OUTLIER_DEVIATIONS * np.maximum(local_noise, 1)
+    distances = _running_median(values)
+    np.abs(np.subtract(distances, values.values, out=distances), out=distances)
+    limits = _running_median(Sequences(distances, values.bounds))
+    limits *= _OUTLIER_DEVIATIONS * _DEVIATION_PER_DISTANCE
+    return (distances > limits) & (distances > _OUTLIER_DEVIATIONS)
 
 
 def _running_median(sequences: Sequences) -> np.ndarray:

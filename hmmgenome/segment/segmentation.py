@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.hmm import HMM, Gaussian, Sequences
+from hmmgenome.hmm import HMM, Gaussian, Runs, Sequences
 from hmmgenome.segment.levels import choose_levels
 from hmmgenome.segment.noise import REACH, lone_outliers, noise_level
 from hmmgenome.sequence.features import Feature, feature_id
@@ -34,12 +34,15 @@ def segment(
     if states is not None and not 1 <= states <= MAX_STATES:
         raise DataError(f"the number of states must be from 1 to {MAX_STATES}, not {states}")
     starts, ends, values = _measured_rows(tracks)
-    copies = _copies(ends - starts)
-    rows = np.repeat(np.arange(len(starts)), copies)
-    bounds = np.append(0, np.cumsum(copies))[values.bounds]
     noise, centre = noise_level(values.values), _rough_median(values.values)
-
-    scaled = Sequences(((values.values[rows] - centre) / noise).clip(-_FARTHEST, _FARTHEST), bounds)
+    copied = _extra_copies(ends - starts)
+    scaled = Sequences(
+        np.insert(values.values, copied, values.values[copied]),
+        values.bounds + copied.searchsorted(values.bounds),
+    )
+    # In place, for a track may have tens of millions of rows.
+    np.subtract(scaled.values, centre, out=scaled.values)
+    np.divide(scaled.values, noise, out=scaled.values).clip(-_FARTHEST, _FARTHEST, scaled.values)
     scaled.values[lone_outliers(scaled)] = np.nan
     hmm = choose_levels(scaled, states, threads)
     path = _decode(hmm, scaled, threads)
@@ -47,8 +50,9 @@ def segment(
     certainty = hmm.map_posteriors(
         scaled, lambda at, block: block[np.arange(len(block)), path[at : at + len(block)]], threads
     )
-    if len(rows) > len(starts):
-        middles = np.cumsum(copies) - (copies + 1) // 2
+    if len(copied):
+        rows = np.arange(len(starts))
+        middles = rows + (copied.searchsorted(rows) + copied.searchsorted(rows, "right") + 1) // 2
         path, certainty, outliers = path[middles], certainty[middles], outliers[middles]
 
     levels = centre + noise * cast(Gaussian, hmm.emissions).means
@@ -61,18 +65,13 @@ def _decode(hmm: HMM, scaled: Sequences, threads: int | None) -> np.ndarray:
     is_long = np.diff(scaled.bounds) > 2 * REACH
     while True:
         path = np.concatenate([path.states for path in hmm.viterbi_all(scaled, threads)])
-        firsts, sizes = _runs(path, scaled.bounds)
+        runs = Runs.of(path, scaled.bounds)
+        firsts, sizes = runs.starts, runs.lengths
         brief = (sizes <= REACH) & is_long[scaled.bounds.searchsorted(firsts, "right") - 1]
         rows = firsts[brief, None] + np.minimum(np.arange(REACH), sizes[brief, None] - 1)
         if np.isnan(scaled.values[rows]).all():
             return path
         scaled.values[rows] = np.nan
-
-
-def _runs(path: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the first row and the size of each run of one state within one sequence."""
-    firsts = np.union1d(np.flatnonzero(np.diff(path)) + 1, bounds[bounds < len(path)])
-    return firsts, np.diff(firsts, append=len(path))
 
 
 def _measured_rows(tracks: Sequence[Track]) -> tuple[np.ndarray, np.ndarray, Sequences]:
@@ -88,14 +87,19 @@ def _measured_rows(tracks: Sequence[Track]) -> tuple[np.ndarray, np.ndarray, Seq
         raise DataError(f"a value is beyond {_LARGEST_VALUE:g}; write a missing value as NA")
     return (
         starts,
-        np.maximum(ends, starts + 1),
+        np.add(ends, ends == starts, out=ends),  # A point counts as one base.
         Sequences(values, bounds - missing.searchsorted(bounds)),
     )
 
 
-def _copies(lengths: np.ndarray) -> np.ndarray:
-    """Count a very long row several times: coverage files merge a whole deletion into one row."""
-    return (lengths // int(_LONG_ROW * _rough_median(lengths))).clip(1, _MOST_COPIES)
+def _extra_copies(lengths: np.ndarray) -> np.ndarray:
+    """Return a very long row's number once for each extra time that it counts.
+
+    Coverage files merge a whole deletion into one row.
+    """
+    unit = int(_LONG_ROW * _rough_median(lengths))
+    rows = np.flatnonzero(lengths >= 2 * unit)
+    return rows.repeat((lengths[rows] // unit).clip(max=_MOST_COPIES) - 1)
 
 
 def _rough_median(values: np.ndarray) -> float:
@@ -111,7 +115,8 @@ def _segments(
     certainty: np.ndarray,
     outliers: np.ndarray,
 ) -> list[list[Feature]]:
-    firsts, sizes = _runs(path, values.bounds)
+    runs = Runs.of(path, values.bounds)
+    firsts, sizes = runs.starts, runs.lengths
     left_out = np.add.reduceat(outliers, firsts, dtype=np.int64)
     weights = (ends - starts) * (~outliers | (left_out == sizes).repeat(sizes))
     means = np.add.reduceat(values.values * weights, firsts) / np.add.reduceat(weights, firsts)
@@ -121,7 +126,7 @@ def _segments(
         np.maximum.reduceat(ends, firsts),
         np.add.reduceat(certainty, firsts) / sizes,
         means,
-        path[firsts] + 1,
+        runs.values + 1,
         sizes,
         left_out,
     )

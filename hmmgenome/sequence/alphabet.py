@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgenome.core.runs import Runs
+
 Codes = NDArray[np.uint8]
 
 A, C, G, T, AMBIGUOUS = range(5)
@@ -21,6 +23,7 @@ _IUPAC_CODE = bytes(
     IUPAC_LETTERS.index(c) if c in IUPAC_LETTERS else AMBIGUOUS for c in bytes(range(256)).upper()
 )
 _CODE = bytes(min(code, AMBIGUOUS) for code in _IUPAC_CODE)
+_LOWER_CASE = ord("a") - ord("A")
 _COMPLEMENT_CODE = bytes.maketrans(bytes([A, C, G, T]), bytes([T, G, C, A]))
 _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHVacgtrykmbdhv", b"TGCAYRMKVHDBtgcayrmkvhdb")
 
@@ -48,6 +51,5 @@ def assembly_gaps(letters: bytes) -> NDArray[np.int64]:
     """Return the (start, end) of each assembly gap, in order."""
     if b"N" not in letters and b"n" not in letters:
         return np.empty((0, 2), np.int64)
-    unknown = (np.frombuffer(letters, np.uint8) | 0x20) == ord("n")
-    runs = np.flatnonzero(np.diff(unknown, prepend=False, append=False)).reshape(-1, 2)
-    return runs[runs[:, 1] - runs[:, 0] >= GAP_LENGTH]
+    runs = Runs.of((np.frombuffer(letters, np.uint8) | _LOWER_CASE) == ord("n"))
+    return np.column_stack(runs[:2])[runs.values & (runs.lengths >= GAP_LENGTH)]

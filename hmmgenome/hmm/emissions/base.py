@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.hmm.kernels.scaled import FLOOR
-from hmmgenome.hmm.kernels.simd import aligned_zeros, padded
+from hmmgenome.hmm.kernels.simd import padded
 from hmmgenome.hmm.kernels.tables import add_rows, raise_to, shift_rows
+from hmmgenome.hmm.memory import aligned, aligned_zeros
 from hmmgenome.hmm.sequences import Sequences
 
 
@@ -33,7 +34,7 @@ class Table:
         log = floats(log)
         if log.ndim != 2 or not log.shape[1]:
             raise DataError(f"log-likelihoods must be rows x states, not {log.shape}")
-        self.relative, self.shifts = np.empty_like(log), np.empty(len(log))
+        self.relative, self.shifts = aligned(*log.shape), aligned(len(log))
         if not shift_rows(log, self.relative, self.shifts):
             raise DataError("a log-likelihood is NaN or +inf")
         self._scaled: np.ndarray | None = None
@@ -51,7 +52,7 @@ class Table:
 
 def exponentiated(log: np.ndarray) -> np.ndarray:
     """Return likelihoods of at most 1, with none but zeros under the scaled kernels' floor."""
-    result = np.empty(log.shape)
+    result = aligned(*log.shape)
     raise_to(math.log(FLOOR), log.ravel(), result.ravel())
     return np.exp(result, out=result)
 
@@ -156,7 +157,7 @@ def checked_rows(rows: np.ndarray, positions: int, n_rows: int) -> np.ndarray:
 def sum_by_row(rows: np.ndarray, posteriors: np.ndarray, n_rows: int) -> np.ndarray:
     """Return states x rows: each state's posterior, summed over the positions of each row."""
     states = posteriors.shape[1]
-    sums = aligned_zeros(n_rows * padded(states)).reshape(n_rows, -1)
+    sums = aligned_zeros(n_rows, padded(states))
     add_rows(checked_rows(rows, len(posteriors), n_rows), floats(posteriors), sums)
     return sums.T[:states]
 

@@ -15,7 +15,8 @@ from hmmgenome.core.errors import DataError
 from hmmgenome.hmm.emissions.base import Emissions, Likelihoods, floats
 from hmmgenome.hmm.emissions.clustering import SAMPLE_SIZE, k_means
 from hmmgenome.hmm.kernels import gaussian as kernels
-from hmmgenome.hmm.kernels.simd import LANES, aligned, aligned_zeros, padded
+from hmmgenome.hmm.kernels.simd import LANES, padded
+from hmmgenome.hmm.memory import aligned, aligned_zeros
 from hmmgenome.hmm.probabilities import numbers
 from hmmgenome.hmm.sequences import Many, Sequences
 
@@ -29,8 +30,7 @@ _FEWEST_OBSERVATIONS = 1e-100  # A state that expects fewer has not been visited
 
 def _lanes(parameters: np.ndarray) -> np.ndarray:
     """Move the states to the last axis, and pad them to whole vectors."""
-    shape = (*parameters.shape[1:], padded(len(parameters)))
-    result = aligned_zeros(math.prod(shape)).reshape(shape)
+    result = aligned_zeros(*parameters.shape[1:], padded(len(parameters)))
     result[..., : len(parameters)] = np.moveaxis(parameters, 0, -1)
     return result
 
@@ -208,7 +208,7 @@ class Gaussian(_Normal):
     def likelihoods(self, block: np.ndarray) -> Likelihoods:
         self._check_block(block)
         means, scales, peaks = self._parameters
-        log = np.empty((len(block), self.n_states))
+        log = aligned(len(block), self.n_states)
         totals = aligned(kernels.RUN * LANES)
         kernels.diagonal_densities(floats(block), means, scales, peaks, totals, log)
         return Likelihoods.per_position(log)

@@ -13,6 +13,7 @@ import numpy as np
 
 from hmmgenome.core.jit import inline, kernel
 from hmmgenome.hmm.kernels.simd import (
+    LANE_NUMBERS,
     LANES,
     Matrix,
     Vector,
@@ -23,10 +24,10 @@ from hmmgenome.hmm.kernels.simd import (
     load_some,
     maximum,
     spread,
-    spread_in_pairs,
     spread_lane,
     store,
     store_some,
+    swap_pairs,
     where_greater,
 )
 
@@ -46,7 +47,10 @@ def _pair(vector: Vector, matrix: Matrix, lane: int) -> Vector:
 def _product(vector: Vector, matrix: Matrix, states: int) -> Vector:
     """Multiply by the transitions of a lone group, with no wait for memory between steps."""
     if states <= 2:
-        return spread_in_pairs(vector, 0) * matrix[0] + spread_in_pairs(vector, 1) * matrix[1]
+        lane, zero = load(LANE_NUMBERS, 0), spread(0.0)
+        staying = where_greater(lane, zero, matrix[1], matrix[0])
+        leaving = where_greater(lane, zero, matrix[0], matrix[1])
+        return swap_pairs(vector) * leaving + vector * staying
     total = _pair(vector, matrix, 0) + _pair(vector, matrix, 2)
     if states > 4:
         total = total + _pair(vector, matrix, 4)
@@ -160,10 +164,13 @@ def backward(
             for group in range(len(limits)):
                 i = group * LANES
                 current = load(filtered, t * width + i)
+                inverse = spread(1.0) / maximum(load(predicted, t * width + i), faint)
                 if t == last:
-                    posterior = load_some(posteriors, t * states + i, states - i)
-                elif width == LANES:
-                    posterior = _product(ratio, matrix, states) * current
+                    ratio = load_some(posteriors, t * states + i, states - i) * inverse
+                    store(ratios, here + i, ratio)
+                    continue
+                if width == LANES:
+                    total = _product(ratio, matrix, states)
                     for j in range(states):
                         flow = spread(ratios[np.uint64(after + j)]) * current
                         store(flows, j * LANES, load(flows, j * LANES) + flow)
@@ -175,7 +182,7 @@ def backward(
                         total, odd = odd, total + onward * load(weights, at)
                         store(flows, at, load(flows, at) + onward * current)
                         tile += 1
-                    posterior = (total + odd) * current
-                store_some(posteriors, t * states + i, states - i, posterior)
-                ratio = posterior * (spread(1.0) / maximum(load(predicted, t * width + i), faint))
+                    total = total + odd
+                store_some(posteriors, t * states + i, states - i, total * current)
+                ratio = total * (current * inverse)  # The next step waits for one product, not two.
                 store(ratios, here + i, ratio)

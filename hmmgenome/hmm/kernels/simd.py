@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
+LANE_NUMBERS = np.arange(LANES, dtype=float)
 
 Vector = np.ndarray
 Matrix = tuple[Vector, ...]
@@ -23,7 +24,6 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_CACHE_LINE = 64
 # Flags of our own keep Numba's off: reassociation would chain sums that are written to overlap.
 _FLAGS = ("contract",)
 
@@ -45,19 +45,6 @@ class _VectorModel(models.PrimitiveModel):
 def padded(count: int) -> int:
     """Round up to a whole number of vectors."""
     return -(-count // LANES) * LANES
-
-
-def aligned(size: int) -> np.ndarray:
-    """Return uninitialised floats whose vectors do not straddle cache lines."""
-    spare = np.empty(size + LANES)
-    skip = -spare.__array_interface__["data"][0] % _CACHE_LINE // spare.itemsize
-    return spare[skip : skip + size]
-
-
-def aligned_zeros(size: int) -> np.ndarray:
-    result = aligned(size)
-    result[:] = 0
-    return result
 
 
 class _Emitter:
@@ -87,6 +74,10 @@ class _Emitter:
             for bit in (0, 1)
         )
         return self.builder.select(self.builder.trunc(lane, ir.IntType(1)), odd, even)
+
+    def swap_pairs(self, vector: Any) -> Any:
+        partners = ir.VectorType(_INT32, LANES)([n ^ 1 for n in range(LANES)])
+        return self.builder.shuffle_vector(vector, vector, partners)
 
     def spread_integer(self, value: Any) -> Any:
         return self.builder.bitcast(self.spread(value), _DOUBLES)
@@ -215,6 +206,11 @@ def spread_lane(vector: Vector, lane: int) -> Vector:
 def spread_in_pairs(vector: Vector, lane: int) -> Vector:
     """As `spread_lane` for the first two lanes, and quicker: no value moves far."""
     return np.repeat(vector[lane::2], 2)
+
+
+@_compiled(_VECTOR, _VECTOR)
+def swap_pairs(vector: Vector) -> Vector:
+    return vector.reshape(-1, 2)[:, ::-1].ravel()
 
 
 @_compiled(_VECTOR, types.int64)

@@ -4,6 +4,7 @@ import numpy as np
 
 from hmmgenome.core.jit import kernel
 from hmmgenome.hmm.kernels.simd import (
+    LANE_NUMBERS,
     LANES,
     any_greater,
     largest,
@@ -16,7 +17,6 @@ from hmmgenome.hmm.kernels.simd import (
     where_greater,
 )
 
-_LANE_NUMBERS = np.arange(LANES, dtype=float)
 _LOWEST = float(np.finfo(float).min)
 
 
@@ -25,7 +25,7 @@ def shift_rows(log: np.ndarray, relative: np.ndarray, shifts: np.ndarray) -> boo
     """Split rows of logarithms into their largest values and the rest. False on NaN or +inf."""
     states, impossible, bad = log.shape[1], spread(-np.inf), spread(0.0)
     last = (states - 1) // LANES * LANES
-    unused = where_greater(spread(states - last), load(_LANE_NUMBERS, 0), spread(0.0), impossible)
+    unused = where_greater(spread(states - last), load(LANE_NUMBERS, 0), spread(0.0), impossible)
     for row in range(len(log)):
         first = row * states
         tail = load_some(log, first + last, states - last)
