@@ -92,9 +92,13 @@ def _strand_sites(strand: Strand, scorer: Scorer) -> tuple[Integers, Floats]:
     inner, inner_scores = np.empty((6, 3 * len(order)), np.int32), np.empty(3 * len(order))
     tables = kinds.after_donor, kinds.before_acceptor, scorer.phases
     late_starts = weights.per_inner_start, weights.per_shadowed_start
-    count = kernels.frame_sites(strand.words, *signals, *tables, late_starts, latest, inner, inner_scores)
+    count = kernels.frame_sites(
+        strand.words, *signals, *tables, late_starts, latest, inner, inner_scores
+    )
 
-    (head, head_scores), (tail, tail_scores) = _open_ends(len(strand), scorer, latest[kernels.REGION])
+    (head, head_scores), (tail, tail_scores) = _open_ends(
+        len(strand), scorer, latest[kernels.REGION]
+    )
     sites = np.hstack([head, inner[:, :count], tail])
     scores = np.concatenate([head_scores, inner_scores[:count], tail_scores])
     content = np.empty((2, len(scores)))

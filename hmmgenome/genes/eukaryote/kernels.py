@@ -230,7 +230,9 @@ def best_exons(
         frame = channel[sites[far, k]]
         if frame < INTRON:
             region = sites[far + offset, k]
-            peaks[1, frame] = max(scores[k], peaks[1, frame] if peaks[0, frame] == region else -np.inf)
+            peaks[1, frame] = max(
+                scores[k], peaks[1, frame] if peaks[0, frame] == region else -np.inf
+            )
             peaks[0, frame] = region
         frame = channel[sites[near, k]]
         if frame < INTRON and peaks[0, frame] == sites[near + offset, k]:

@@ -48,7 +48,12 @@ GENERAL = Weights(
     least_posterior=0.5,
 )
 CAUTIOUS = GENERAL._replace(
-    acceptor_flank=0.4, other_flanks=0.3, per_intron=-0.5, per_gene=-0.5, least_signal=0.0, least_exon=2.0
+    acceptor_flank=0.4,
+    other_flanks=0.3,
+    per_intron=-0.5,
+    per_gene=-0.5,
+    least_signal=0.0,
+    least_exon=2.0,
 )
 """For self-training, where a false gene feeds the next one and a missed gene costs little."""
 WARY = CAUTIOUS._replace(intron=0.0, per_coding_base=0.0, per_intron=-2.0, per_gene=-8.0)
