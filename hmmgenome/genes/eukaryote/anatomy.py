@@ -13,8 +13,9 @@ CHANNELS = 5
 CONTENT_WORDS = 4**6
 SIGNAL_WORDS = 4**3
 
-# In the order in which sites at one position are met: an exon that opens on a stop codon is barred.
-ACCEPTOR, START, DONOR, STOP, GAP, EDGE = range(6)
+# In the order in which sites at one position are met: one exon closes before the next opens, and
+# an exon that opens on a stop codon is barred.
+DONOR, ACCEPTOR, START, STOP, GAP, EDGE = range(6)
 
 
 class Signal(NamedTuple):
@@ -31,9 +32,9 @@ class Signal(NamedTuple):
 
 
 SIGNALS = (
+    Signal("donor", 8, 24, (-4, 8)),
     Signal("acceptor", 40, 8, (-7, 3)),
     Signal("start", 40, 40, (-7, 7)),
-    Signal("donor", 8, 24, (-4, 8)),
     Signal("stop", 8, 40, (-3, 6)),
 )
 

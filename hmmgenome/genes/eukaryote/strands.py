@@ -69,7 +69,7 @@ def read_strands(window: Window, model: EukaryoteModel, guide: Guide) -> Strands
     satellites = repeats[repeats[:, 1] - repeats[:, 0] >= _LEAST_SATELLITE]
     closed = np.vstack([gaps, satellites]).clip(a.MARGIN, len(codes) - a.MARGIN)
     stops = genetic_code(model.table).is_stop.astype(np.uint8)
-    motifs = [(_ACCEPTOR, -2), (_START, 0), (_DONOR, 0), (stops, 0)]
+    motifs = [(_DONOR, 0), (_ACCEPTOR, -2), (_START, 0), (stops, 0)]
 
     def read(strand: str, codes: Codes, settings: Codes, closed: Spans) -> Strand:
         words, contexts = np.empty((2, len(codes)), np.uint16)
