@@ -6,7 +6,7 @@ from hmmgenome.api.results import Islands
 from hmmgenome.api.sources import Source, as_genome
 from hmmgenome.core.errors import DataError
 from hmmgenome.cpg import IslandModel, decode, train
-from hmmgenome.formats.intervals import read_intervals
+from hmmgenome.formats.islands import read_islands
 from hmmgenome.formats.models import as_model
 from hmmgenome.formats.text import PathLike
 
@@ -28,7 +28,7 @@ def find_islands(
     if model is None:
         trained, report = train(
             records,
-            annotation=read_intervals(annotation, records) if annotation else None,
+            annotation=read_islands(annotation, records) if annotation else None,
             adapt=as_model(adapt, IslandModel, "cpg").model if adapt else None,
             threads=threads,
         )

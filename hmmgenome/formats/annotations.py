@@ -1,11 +1,13 @@
 """Known annotations in any format that users bring: GFF3, GTF, BED, GenBank or EMBL."""
 
 from collections.abc import Collection, Container, Iterable
+from itertools import chain
 from logging import getLogger
 from typing import NamedTuple, TextIO
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats import bed, flatfile, gff
+from hmmgenome.formats.rows import Layout
 from hmmgenome.formats.text import PathLike, display_name, first_text, lines, open_text
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome
@@ -14,11 +16,10 @@ logger = getLogger(__name__)
 
 
 class AnnotationFile(NamedTuple):
-    """A file's rows, the lengths of the sequences that it declares, and whether it is BED."""
+    """A file's rows, and the lengths of the sequences that it declares."""
 
     features: list[Feature]
     lengths: dict[str, int]
-    is_bed: bool = False
 
 
 def read_annotation(path: PathLike, unwanted: Container[str] = ()) -> AnnotationFile:
@@ -32,8 +33,8 @@ def read_annotation(path: PathLike, unwanted: Container[str] = ()) -> Annotation
                 features += flatfile.coding_features(record)
         elif first_text(handle).lstrip().startswith(">"):
             raise DataError("this is FASTA, and an annotation is needed")
-        elif _is_bed(handle):
-            return AnnotationFile(list(bed.LAYOUT.rows(lines(handle))), lengths, is_bed=True)
+        elif layout := _bed_layout(handle):
+            features += chain.from_iterable(layout.rows(lines(handle)))
         else:
             features += gff.parse(handle, lengths, unwanted)
     return AnnotationFile(features, lengths)
@@ -66,15 +67,21 @@ def on_genome(features: list[Feature], genome: Genome, path: PathLike) -> list[F
     return kept
 
 
-def _is_bed(handle: TextIO) -> bool:
-    """Go by the first row with a number in BED's position columns, or in GFF's."""
+def _bed_layout(handle: TextIO) -> Layout[list[Feature]] | None:
+    """Go by the first row with numbers in BED's position columns, or in GFF's."""
     for line in first_text(handle).splitlines():
-        numeric = [word[0].isdigit() for word in line.replace('"', "").split()]
         if line.startswith("##gff"):
-            return False
-        if not line.startswith("#") and [True, True] in (numeric[1:3], numeric[3:5]):
-            return numeric[1:3] == [True, True]
-    return False
+            return None
+        shape = "".join("0" if word[0].isdigit() else "a" for word in line.replace('"', "").split())
+        if line.startswith("#"):
+            continue
+        if shape[1:3] == "00":
+            return bed.LAYOUT
+        if shape.startswith("0a00"):
+            return bed.BINNED_LAYOUT
+        if shape[3:5] == "00":
+            return None
+    return None
 
 
 def _some(names: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.annotations import AnnotationFile, check_names, read_annotation
-from hmmgenome.formats.intervals import select_intervals
+from hmmgenome.formats.islands import select_islands
 from hmmgenome.formats.text import PathLike, naming
 from hmmgenome.formats.transcripts import NOT_CODING, assemble, unwrap
 from hmmgenome.genes.gene import Gene
@@ -21,13 +21,15 @@ def evaluate(
 ) -> Figures:
     """Score the genes, the CpG islands or both, whichever the reference holds."""
     found, known = read_annotation(predicted, NOT_CODING), read_annotation(reference, NOT_CODING)
-    genes, islands = _coding(found), select_intervals(found)
-    known_genes, known_islands = _coding(known), select_intervals(known)
+    genes, islands = _coding(found), select_islands(found.features)
+    known_genes, known_islands = _coding(known), select_islands(known.features)
     with naming(reference):
         if not known_genes and not known_islands:
             raise DataError("there are no CDS, CpG_island or BED rows to compare with")
     with naming(predicted):
         check_names(_names(found), _names(known), "the reference")
+        if not (genes or islands) and any(row.type != "region" for row in found.features):
+            raise DataError("none of its rows is a CDS, a CpG_island or a BED interval")
         if (genes or islands) and not (genes and known_genes) and not (islands and known_islands):
             kinds = ("genes", "islands") if genes else ("islands", "genes")
             raise DataError(f"it holds {kinds[0]}, but the reference holds {kinds[1]}")

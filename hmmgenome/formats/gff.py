@@ -15,6 +15,7 @@ from hmmgenome.sequence.features import Feature
 _PHASES = {".": None, "": None, "0": 0, "1": 1, "2": 2}
 _GTF_START = re.compile(r"[^\s=;]+ +[^\s=]")
 _GTF_ATTRIBUTE = re.compile(r'(?<![^\s;])([^\s;"]+) +(?:"([^"]*)"|([^\s;]+))')
+_GROUP = re.compile(r"[^\s=;.][^\s=;]*")  # GFF2 ties rows together with a bare name.
 _REGION = re.compile(r'"?##sequence-region\s+(\S+)\s+\d+\s+(\d{1,15})\b')
 
 
@@ -67,6 +68,8 @@ def is_gtf(attributes: str) -> bool:
 def parse_attributes(text: str) -> dict[str, str]:
     if is_gtf(text):
         return {intern(key): quoted or bare for key, quoted, bare in _GTF_ATTRIBUTE.findall(text)}
+    if _GROUP.fullmatch(text):
+        return {"transcript_id": text}
     pairs = (pair.partition("=") for pair in text.split(";") if "=" in pair)
     return {intern(key.strip()): unquote(value.strip()) for key, _, value in pairs}
 

@@ -1,12 +1,15 @@
-"""Evidence for genes, in the GFF that AUGUSTUS and BRAKER call hints."""
+"""Evidence for genes: the hints of AUGUSTUS and BRAKER, or aligned transcripts and proteins."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.formats import gff
-from hmmgenome.formats.annotations import on_genome
+from hmmgenome.formats.annotations import on_genome, read_annotation
 from hmmgenome.formats.rows import parse_number
-from hmmgenome.formats.text import PathLike, open_text
+from hmmgenome.formats.text import PathLike, naming
+from hmmgenome.formats.transcripts import transcript_names
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome
 
@@ -15,28 +18,44 @@ _TYPES = {
     for name in ("intron", "CDS", "CDSpart", "exon", "exonpart", "start", "stop", "dss", "ass")
 } | {"cp": "CDSpart", "ep": "exonpart", "start_codon": "start", "stop_codon": "stop"}
 _MAX_MULTIPLICITY = 1_000_000_000
+_SHORTEST_INTRON = 15  # A shorter gap in an alignment is a deletion or a frameshift.
 
 
 def read_hints(path: PathLike, genome: Genome) -> list[Feature]:
     """Return the hints about introns and coding sequence.
 
-    Each has the attributes `mult`, the number of alignments behind it, and `src`.
+    Each has the attribute `mult`, the number of alignments behind it. A file without intron rows
+    gets those that lie between each transcript's parts, with the attribute `implied`.
     """
-    with open_text(path) as handle:
-        rows = list(replace(gff.COLUMNS, parse=_to_hint).rows(gff.annotation_lines(handle, {})))
-        hints = [hint for hint in rows if hint]
-        if not hints:
-            raise DataError("there are no hints of a known type, such as intron or CDSpart")
+    rows = [row for row in read_annotation(path).features if row.type.lower() in _TYPES]
+    with naming(path):
+        if not rows:
+            raise DataError("there are no hints of a known type, such as intron, exon or CDSpart")
+        hints = list(map(_to_hint, rows))
+        if not any(hint.type == "intron" for hint in hints):
+            hints += _implied_introns(rows)
         return on_genome(hints, genome, path)
 
 
-def _to_hint(columns: list[str]) -> Feature | None:
-    row = gff.to_feature(columns)
-    if row.type.lower() not in _TYPES:
-        return None
+def _to_hint(row: Feature) -> Feature:
     multiplicity = parse_number(str(row.attributes.get("mult", 1)), "mult")
     if not 0 <= multiplicity <= _MAX_MULTIPLICITY:
-        raise DataError(f"mult must be from 0 to {_MAX_MULTIPLICITY:,}")
-    source = row.attributes.get("src") or row.attributes.get("source", "")
-    attributes = {"mult": max(1, round(multiplicity)), "src": source}
+        place = f"{row.sequence}:{row.start + 1}-{row.end}"
+        raise DataError(f"{place}: mult must be from 0 to {_MAX_MULTIPLICITY:,}")
+    attributes = {"mult": max(1, round(multiplicity))}
     return replace(row, type=_TYPES[row.type.lower()], attributes=attributes)
+
+
+def _implied_introns(rows: list[Feature]) -> Iterator[Feature]:
+    transcripts = defaultdict(list)
+    for row in rows:
+        if row.type in ("exon", "CDS"):
+            for name in transcript_names(row):
+                transcripts[row.sequence, row.strand, name].append((row.start, row.end))
+    attributes = {"mult": 1, "implied": True}
+    for (sequence, strand, _), parts in transcripts.items():
+        parts.sort()
+        reached = accumulate((end for _, end in parts), max)
+        for start, (end, _) in zip(reached, parts[1:], strict=False):
+            if end - start >= _SHORTEST_INTRON:
+                yield Feature(sequence, "intron", start, end, strand, attributes=attributes)

@@ -29,14 +29,16 @@ class Layout(Generic[Row]):
 
     def rows(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
         """Parse each row, skipping comments anywhere and titles or headings at the top."""
-        at_top, heading = first_line == 1, ""
+        at_top, heading, headings = first_line == 1, "", 0
         for number, line in enumerate(lines, first_line):
             line = line.rstrip()
             if not line or (line[0] in _DIRECTIVE_STARTS and _DIRECTIVE.match(line)):
                 continue
             columns = self.split(line)
-            if at_top and number <= _HEADING_LINES and not self._has_position(columns):
-                heading = f"line {number}: this is not {self.name}, which has columns{_hint(line)}"
+            if at_top and not self._has_position(columns):
+                heading = heading or self._refusal(line, number)
+                if (headings := headings + 1) > _HEADING_LINES:
+                    break
                 continue
             at_top = False
             try:
@@ -61,6 +63,11 @@ class Layout(Generic[Row]):
             return [column.strip() for column in columns]
         return columns
 
+    def _refusal(self, line: str, number: int) -> str:
+        if line.startswith(">"):
+            return f"this is FASTA, and {self.name} is needed"
+        return f"line {number}: this is not {self.name}, which has columns{_hint(line)}"
+
     def _has_position(self, columns: list[str]) -> bool:
         start, end = self.start_column, self.start_column + 2
         return any(_is_numeral(column) for column in columns[start:end])
@@ -68,7 +75,7 @@ class Layout(Generic[Row]):
 
 def parse_span(start: str, end: str, base: int) -> tuple[int, int]:
     """Return a 0-based, half-open span from columns whose first position is `base`."""
-    first, last = _parse_position(start), _parse_position(end)
+    first, last = parse_position(start), parse_position(end)
     if first < base:
         raise DataError(f"the start {first} is below {base}")
     if last < first:
@@ -86,7 +93,7 @@ def parse_number(text: str, what: str) -> float:
         raise DataError(f"the {what} {text[:40]!r} is not a number{hint}") from None
 
 
-def _parse_position(text: str) -> int:
+def parse_position(text: str) -> int:
     try:
         return int(text)
     except ValueError:

@@ -16,6 +16,9 @@ NOT_CODING = frozenset(
 )
 """Common types of row that say nothing about a CDS, and so need not be parsed."""
 
+_PLACEHOLDER = "unknown_transcript"
+"""What NCBI's GTF calls every transcript that has no record, and so all of a prokaryote's."""
+
 
 def assemble(features: Iterable[Feature]) -> list[Gene]:
     """Return each transcript's CDS as it is annotated, with any `stop_codon` rows joined on.
@@ -27,7 +30,7 @@ def assemble(features: Iterable[Feature]) -> list[Gene]:
     owners: dict[tuple[str, str], Feature] = {}
     for number, feature in enumerate(features):
         if feature.type in ("CDS", "stop_codon"):
-            for name in _transcript_names(feature) or [f"row {number}"]:
+            for name in transcript_names(feature) or [f"row {number}"]:
                 groups[feature.sequence, name].append(feature)
         elif "ID" in feature.attributes:
             owners[feature.sequence, str(feature.attributes["ID"])] = feature
@@ -54,12 +57,13 @@ def unwrap(gene: Gene, length: int) -> tuple[tuple[int, int], ...]:
     return gene.parts
 
 
-def _transcript_names(feature: Feature) -> list[str]:
+def transcript_names(feature: Feature) -> list[str]:
+    """Return the transcripts that a row belongs to. JGI's files give them as `name`."""
     attributes = feature.attributes
     if "Parent" in attributes:
         return str(attributes["Parent"]).split(",")
-    name = attributes.get("ID") or attributes.get("transcript_id") or attributes.get("gene_id")
-    return [str(name)] if name else []
+    names = (str(attributes.get(key, "")) for key in ("ID", "transcript_id", "gene_id", "name"))
+    return [name for name in names if name and not name.startswith(_PLACEHOLDER)][:1]
 
 
 def _flaw(rows: list[Feature], lineage: list[Feature]) -> str:

@@ -82,7 +82,7 @@ def _choose_kind(
     spliced = sum(len(gene.parts) > 1 for gene in annotation or ())
     if annotation and spliced > _SPLICED_SHARE * len(annotation):
         return "eukaryote", f"{spliced:,} of {len(annotation):,} annotated genes have introns"
-    if any(hint.type == "intron" for hint in hints):
+    if any(hint.type == "intron" and "implied" not in hint.attributes for hint in hints):
         return "eukaryote", "the hints hold introns"
     from hmmgenome.genes.kind import detect_kind
 

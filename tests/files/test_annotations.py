@@ -9,7 +9,7 @@ from hmmgenome import DataError
 from hmmgenome.formats import bedgraph, gff3
 from hmmgenome.formats.gff import read_features
 from hmmgenome.formats.hints import read_hints
-from hmmgenome.formats.intervals import read_intervals
+from hmmgenome.formats.islands import read_islands
 from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.sequence.features import Feature, feature_id
 from hmmgenome.sequence.genome import Entry, Genome
@@ -58,6 +58,18 @@ DIALECTS = {
         c AUGUSTUS stop_codon 26 28 . + 0 transcript_id "g1.t1"; gene_id "g1";
         # protein sequence = [MKPG]
         c AUGUSTUS CDS 32 43 1 - 0 transcript_id "g2.t1"; gene_id "g2";""",
+    "ncbi gtf of a prokaryote": """
+        c RefSeq CDS 4 10 . + 0 gene_id "A"; transcript_id "unknown_transcript_1";
+        c RefSeq CDS 21 25 . + 2 gene_id "A"; transcript_id "unknown_transcript_1";
+        c RefSeq CDS 35 43 . - 0 gene_id "B"; transcript_id "unknown_transcript_1";""",
+    "jgi gff": """
+        c JGI CDS 4 10 . + 0 name "gm1.1_g"; proteinId 1; exonNumber 1
+        c JGI CDS 21 28 . + 2 name "gm1.1_g"; proteinId 1; exonNumber 2
+        c JGI CDS 32 43 . - 0 name "gm1.2_g"; proteinId 2; exonNumber 1""",
+    "gff2": """
+        c genewise CDS 4 10 . + 0 first
+        c genewise CDS 21 28 . + 2 first
+        c genewise CDS 32 43 . - 0 second""",
     "no stops, an ID per row, children first, embedded FASTA": """
         c . CDS 21 25 . + 2 ID=x2;Parent=t1,t2
         c . CDS 4 10 . + 0 ID=x1;Parent=t1,t2
@@ -113,6 +125,13 @@ def test_dialects_give_the_same_genes(in_every_form, dialect):
     assert [(gene.strand, gene.parts) for gene in genes] == GENES
     assert all(gene.has_start and gene.has_stop for gene in genes)
     assert skipped == {}
+
+
+def test_bed12_genes_are_their_thick_blocks(in_every_form):
+    rows = ["c 0 30 A 0 + 3 28 0 2 10,10, 0,20,", "c 31 43 A 0 - 31 43 0 1 12 0"]
+    rows.append("c 0 30 noncoding 0 + 30 30 0 1 30 0")
+    genes, _ = read_genes(in_every_form("\n".join(rows).replace(" ", "\t")), GENOME)
+    assert [(gene.strand, gene.parts) for gene in genes] == GENES
 
 
 def test_genbank_genes(saved):
@@ -213,21 +232,19 @@ def test_bad_annotations_name_the_place_and_cause(saved, text, message):
     [
         "c\t0\t10\nc\t20\t30\n",
         "c\t0\t10\tCpG: 32\t0\t+\nc\t2e+01\t30.0\tCpG: 9\t0\t-\n",
+        "585\tc\t0\t10\tCpG: 32\t10\t2\t8\t40\t80\t1.2\n585\tc\t20\t30\tCpG: 9\t10\n",
         table(
             "c . CpG_island 1 10 . . . ID=a\nc . gene 1 9 . + . ID=g\nc . CpG_island 21 30 . . . ."
         ),
     ],
 )
-def test_intervals(in_every_form, text):
-    found = read_intervals(in_every_form(text), GENOME)
-    assert [(f.type, f.start, f.end) for f in found] == [
-        ("CpG_island", 0, 10),
-        ("CpG_island", 20, 30),
-    ]
+def test_islands(in_every_form, text):
+    found = read_islands(in_every_form(text), GENOME)
+    assert [(f.start, f.end) for f in found] == [(0, 10), (20, 30)]
 
 
-def test_intervals_off_the_genome_are_skipped_with_a_warning(saved, caplog):
-    assert len(read_intervals(saved("c\t0\t10\nc\t40\t50\nd\t0\t5\n"), GENOME)) == 1
+def test_islands_off_the_genome_are_skipped_with_a_warning(saved, caplog):
+    assert len(read_islands(saved("c\t0\t10\nc\t40\t50\nd\t0\t5\n"), GENOME)) == 1
     assert "skipped 2 of 3 rows" in caplog.text
 
 
@@ -239,10 +256,28 @@ def test_hints(in_every_form):
         c rm nonexonpart 1 3 0 . . src=RM"""
     hints = read_hints(in_every_form(table(text)), GENOME)
     assert [(h.type, h.start, h.end, h.strand, *h.attributes.values()) for h in hints] == [
-        ("intron", 10, 20, "+", 14, "E"),
-        ("CDSpart", 3, 10, "+", 1, "P"),
-        ("exonpart", 3, 10, ".", 1, "W"),
+        ("intron", 10, 20, "+", 14),
+        ("CDSpart", 3, 10, "+", 1),
+        ("exonpart", 3, 10, ".", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """c StringTie exon 1 10 . + . gene_id "s"; transcript_id "s.1";
+           c StringTie exon 31 40 . + . gene_id "s"; transcript_id "s.1";""",
+        """c miniprot CDS 31 40 . + 2 Parent=MP1
+           c miniprot CDS 4 10 . + 0 Parent=MP1
+           c miniprot CDS 42 46 . + 0 Parent=MP1""",
+        """c . exon 1 10 . + . Parent=t
+           c . CDS 4 9 . + 0 Parent=t
+           c . exon 31 40 . + . Parent=t""",
+    ],
+)
+def test_aligned_transcripts_and_proteins_hint_at_their_introns(saved, text):
+    hints = read_hints(saved(table(text)), GENOME)
+    assert [(h.start, h.end, h.strand) for h in hints if h.type == "intron"] == [(10, 30, "+")]
 
 
 def test_gff3_keeps_any_text_as_text(saved, validate_gff3):
@@ -256,6 +291,11 @@ def test_gff3_keeps_any_text_as_text(saved, validate_gff3):
     path = saved(gff3.HEADER + "".join(gff3.format_record(r, [features[r.name]]) for r in genome))
     assert [f for f in read_features(path) if f.type != "region"] == list(features.values())
     validate_gff3(path)
+
+
+def test_a_genome_given_as_a_track_is_named(messy):
+    with pytest.raises(DataError, match="this is FASTA, and bedGraph is needed"):
+        bedgraph.read_bedgraph(messy / "clean.fa")
 
 
 def rows_of(tracks):

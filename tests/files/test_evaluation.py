@@ -45,6 +45,12 @@ def test_nothing_found_scores_zero(tmp_path):
     assert figures["stop_f1"] == figures["gene_f1"] == 0
 
 
+def test_rows_that_cannot_be_scored_are_refused(tmp_path, cli):
+    (tmp_path / "found").write_text("c\tSNAP\tEsngl\t1\t30\t5.1\t+\t.\tc-snap.1\n")
+    known = gff3(tmp_path / "known", ("+", (1, 30)))
+    assert "none of its rows" in cli("evaluate", tmp_path / "found", known, code=1).stderr
+
+
 @pytest.mark.parametrize(
     ("reference", "message"),
     [("c\t0\t9\n", "holds genes, but"), ("d\t0\t9\n", "match none"), ("", "no CDS")],

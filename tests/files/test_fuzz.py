@@ -22,7 +22,7 @@ from hmmgenome.formats.bedgraph import read_bedgraph
 from hmmgenome.formats.browser import write_merged
 from hmmgenome.formats.export import WRITERS, arrange
 from hmmgenome.formats.hints import read_hints
-from hmmgenome.formats.intervals import read_intervals
+from hmmgenome.formats.islands import read_islands
 from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.models import FORMAT, read_model
 from hmmgenome.formats.output import output_folder
@@ -88,7 +88,7 @@ READERS = [
     lambda path: evaluate(path, path),
     *(
         lambda path, read=read: read(path, GENOME)
-        for read in (read_genes, read_hints, read_intervals)
+        for read in (read_genes, read_hints, read_islands)
     ),
 ]
 

@@ -41,13 +41,13 @@ def trainer(
     annotation: Path | None, adapt: Path | None, threads: int
 ) -> "Callable[[Genome, str], tuple[IslandModel, Data]]":
     from hmmgenome.cpg import IslandModel, train
-    from hmmgenome.formats.intervals import read_intervals
+    from hmmgenome.formats.islands import read_islands
     from hmmgenome.formats.models import read_model
 
     generic = read_model(adapt, cpg=IslandModel.from_data).model if adapt else None
 
     def run(genome: "Genome", name: str) -> "tuple[IslandModel, Data]":
-        known = read_intervals(annotation, genome) if annotation else None
+        known = read_islands(annotation, genome) if annotation else None
         return train(genome, annotation=known, adapt=generic, threads=threads)
 
     return run
