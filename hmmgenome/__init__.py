@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from hmmgenome.api.comparison import train_genome as train_genome
     from hmmgenome.api.genes import find_genes as find_genes
     from hmmgenome.api.islands import find_islands as find_islands
+    from hmmgenome.api.labelling import align_sequences as align_sequences
+    from hmmgenome.api.labelling import decode_sequences as decode_sequences
     from hmmgenome.api.results import Genes as Genes
     from hmmgenome.api.results import Islands as Islands
     from hmmgenome.api.segments import segment_track as segment_track
@@ -55,6 +57,7 @@ _NAMES = {
     "api.comparison": ["compare_sequences", "train_genome"],
     "api.genes": ["find_genes"],
     "api.islands": ["find_islands"],
+    "api.labelling": ["align_sequences", "decode_sequences"],
     "api.results": ["Genes", "Islands"],
     "api.segments": ["segment_track"],
     "core.errors": ["DataError"],

@@ -8,11 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from hmmgenome.api.tables import feature_table, table
 from hmmgenome.core.archive import Data
+from hmmgenome.core.errors import DataError
 from hmmgenome.formats import gff3
 from hmmgenome.formats.models import Storable, write_model
-from hmmgenome.formats.names import EXPORT_FORMATS, export_format
-from hmmgenome.formats.output import output_path
+from hmmgenome.formats.names import EXPORT_FORMATS, ending, export_format
+from hmmgenome.formats.output import output_text
 from hmmgenome.formats.text import PathLike
 from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.features import Feature
@@ -28,6 +30,11 @@ if TYPE_CHECKING:
 Item = TypeVar("Item", Gene, Feature)
 Model = TypeVar("Model", bound=Storable)
 
+_GENE_FIELDS = (
+    *("sequence", "start", "end", "strand", "probability"),
+    *("parts", "has_start", "has_stop"),
+)
+
 
 @dataclass(frozen=True, repr=False)
 class Annotation(Sequence[Item], Generic[Item, Model]):
@@ -39,7 +46,6 @@ class Annotation(Sequence[Item], Generic[Item, Model]):
     report: Data = field(compare=False)
 
     _KIND: ClassVar[str]
-    _COLUMNS: ClassVar[tuple[str, ...]]
 
     @property
     @abstractmethod
@@ -47,14 +53,8 @@ class Annotation(Sequence[Item], Generic[Item, Model]):
         """The rows of the GFF3 file."""
 
     @abstractmethod
-    def _rows(self) -> Iterator[dict[str, object]]: ...
-
     def to_dataframe(self) -> "pd.DataFrame":
         """Return a row each. As in Python's slices, `start` counts from 0 and `end` is left out."""
-        import pandas as pd
-
-        rows = list(self._rows())
-        return pd.DataFrame(rows, columns=list(dict.fromkeys(chain(self._COLUMNS, *rows))))
 
     def to_seqrecords(
         self, *others: "Annotation[Any, Any]", locus_tag: str | None = None
@@ -71,10 +71,11 @@ class Annotation(Sequence[Item], Generic[Item, Model]):
         """Write gff3, genbank, gtf, bed12 or tbl: by default, what the file's ending says."""
         from hmmgenome.formats.export import WRITERS, arrange
 
-        format = format or export_format(Path(path)) or "gff3"
-        if format not in ("gff3", *EXPORT_FORMATS):
-            raise ValueError(f"the formats are gff3, {', '.join(EXPORT_FORMATS)}, not {format!r}")
-        with output_path(Path(path)) as staged, staged.open("w", encoding="utf-8") as handle:
+        path = Path(path)
+        format = format or ("gff3" if ending(path) in (".gff3", ".gff") else export_format(path))
+        if not format or format not in ("gff3", *EXPORT_FORMATS):
+            raise DataError(f"{path}: give the format gff3, {', '.join(EXPORT_FORMATS)}")
+        with output_text(path) as handle:
             if format == "gff3":
                 handle.write(gff3.HEADER)
                 for record, features in _by_record(self.genome, self.features):
@@ -103,27 +104,19 @@ class Islands(Annotation[Feature, "IslandModel"]):
     """CpG islands in genome order."""
 
     _KIND = "cpg"
-    _COLUMNS = ("id", "sequence", "start", "end", "probability")
 
     @property
     def features(self) -> list[Feature]:
         return list(self)
 
-    def _rows(self) -> Iterator[dict[str, object]]:
-        for island in self:
-            attributes = dict(island.attributes)
-            values = (attributes.pop("ID"), island.sequence, island.start, island.end, island.score)
-            yield {**dict(zip(self._COLUMNS, values, strict=True)), **attributes}
+    def to_dataframe(self) -> "pd.DataFrame":
+        return feature_table(self)
 
 
 class Genes(Annotation[Gene, "GeneModel"]):
     """Protein-coding genes in genome order."""
 
     _KIND = "genes"
-    _COLUMNS = (
-        *("id", "sequence", "start", "end", "strand", "probability"),
-        *("parts", "has_start", "has_stop", "protein"),
-    )
 
     @property
     def features(self) -> list[Feature]:
@@ -145,10 +138,13 @@ class Genes(Annotation[Gene, "GeneModel"]):
             for rank, gene in enumerate(genes, 1)
         }
 
-    def _rows(self) -> Iterator[dict[str, object]]:
-        for gene, (name, protein) in zip(self, self.proteins().items(), strict=True):
-            fields = {column: getattr(gene, column) for column in self._COLUMNS[1:-1]}
-            yield {"id": name, **fields, "protein": protein, **gene.attributes}
+    def to_dataframe(self) -> "pd.DataFrame":
+        rows = [
+            {"id": name, "protein": protein, **gene.attributes}
+            | {column: getattr(gene, column) for column in _GENE_FIELDS}
+            for gene, (name, protein) in zip(self, self.proteins().items(), strict=True)
+        ]
+        return table(rows, ["id", *_GENE_FIELDS, "protein"])
 
 
 def _by_record(genome: Genome, items: Sequence[Item]) -> Iterator[tuple[Record, list[Item]]]:

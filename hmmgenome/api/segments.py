@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hmmgenome.api.tables import feature_table
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.bedgraph import read_bedgraph
 from hmmgenome.formats.text import PathLike
@@ -24,8 +25,6 @@ def segment_track(
 
     Returns a row per segment. As in Python's slices, `start` counts from 0 and `end` is left out.
     """
-    import pandas as pd
-
     if isinstance(track, str | os.PathLike):
         tracks = read_bedgraph(track)
     else:
@@ -34,8 +33,4 @@ def segment_track(
             raise DataError("a track is a bedGraph file, or one number for each position")
         positions = np.arange(len(values) + 1)
         tracks = [Track("track", positions[:-1], positions[1:], values)]
-    return pd.DataFrame(
-        {"sequence": f.sequence, "start": f.start, "end": f.end, "posterior": f.score}
-        | {name: value for name, value in f.attributes.items() if name != "ID"}
-        for f in chain.from_iterable(segment(tracks, states, threads).segments)
-    )
+    return feature_table(chain.from_iterable(segment(tracks, states, threads).segments))

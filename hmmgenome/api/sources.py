@@ -49,8 +49,10 @@ def _raw(source: Any) -> Iterator[sequences.RawPiece]:
     from Bio.Seq import MutableSeq, Seq
     from Bio.SeqRecord import SeqRecord
 
-    if isinstance(source, io.TextIOBase):
+    if isinstance(source, io.IOBase):
         source = source.read()
+    if isinstance(source, bytes):
+        source = source.decode(errors="backslashreplace")
     if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith(">"):
         yield from fasta.parse(io.StringIO(source, newline=None))
         return

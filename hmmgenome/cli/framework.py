@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from hmmgenome.cli.messages import EXPECTED_ERRORS, explain, logging_to_stderr
+from hmmgenome.core.errors import OptionError
 from hmmgenome.core.threads import available_cores
 
 MAX_THREADS = 1024
@@ -62,6 +63,8 @@ class _Command(click.Command):
                 super().invoke(ctx)
             except BrokenPipeError:
                 raise  # click ends quietly when the reader has gone.
+            except OptionError as error:
+                raise click.UsageError(str(error), ctx) from error
             except EXPECTED_ERRORS as error:
                 raise click.ClickException(explain(error)) from error
 

@@ -1,28 +1,19 @@
-"""The options that `genes` and `train genes` share, and training as they direct it."""
+"""The options that `genes` and `train genes` share."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
 import click
 
 from hmmgenome.cli.options import INPUT_FILE, adapt_option, annotation_option
 
-if TYPE_CHECKING:
-    from hmmgenome.core.archive import Data
-    from hmmgenome.genes.model import GeneModel, Kind
-    from hmmgenome.sequence.features import Feature
-    from hmmgenome.sequence.genome import Genome
 
+def _check_table(ctx: click.Context, param: click.Parameter, text: str) -> str:
+    if text != "auto":
+        from hmmgenome.sequence.genetic_code import TABLES
 
-def _parse_table(ctx: click.Context, param: click.Parameter, text: str) -> int | None:
-    if text == "auto":
-        return None
-    from hmmgenome.sequence.genetic_code import TABLES
-
-    if text not in map(str, TABLES):
-        raise click.BadParameter(f"expected auto or one of {', '.join(map(str, TABLES))}")
-    return int(text)
+        if text not in map(str, TABLES):
+            raise click.BadParameter(f"expected auto or one of {', '.join(map(str, TABLES))}")
+    return text
 
 
 _OPTIONS = (
@@ -30,13 +21,12 @@ _OPTIONS = (
         "--kind",
         type=click.Choice(["auto", "prokaryote", "eukaryote"]),
         default="auto",
-        callback=lambda ctx, param, kind: None if kind == "auto" else kind,
         help="The grammar; phages and plasmids count as prokaryotes. By default it is detected.",
     ),
     click.option(
         "--table",
         default="auto",
-        callback=_parse_table,
+        callback=_check_table,
         metavar="auto|N",
         help="NCBI's genetic code. By default it is detected.",
     ),
@@ -48,7 +38,10 @@ _OPTIONS = (
         help="The sequences come from many prokaryotes. By default this is detected.",
     ),
     click.option(
-        "--hints", type=INPUT_FILE, metavar="GFF3", help="Evidence in AUGUSTUS's hints format."
+        "--hints",
+        type=INPUT_FILE,
+        metavar="GFF3",
+        help="Evidence: AUGUSTUS's hints, or aligned transcripts or proteins.",
     ),
     annotation_option,
     adapt_option,
@@ -59,43 +52,3 @@ def gene_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         function = option(function)
     return function
-
-
-def load_hints(path: Path | None, genome: "Genome") -> "Sequence[Feature]":
-    if path is None:
-        return ()
-    from hmmgenome.formats.hints import read_hints
-
-    return read_hints(path, genome)
-
-
-def load_model(path: Path) -> "tuple[GeneModel, Data]":
-    from hmmgenome.formats.models import read_model
-    from hmmgenome.genes.model import GeneModel
-
-    return read_model(path, genes=GeneModel.from_data)
-
-
-def train_model(
-    genome: "Genome",
-    *,
-    kind: "Kind | None",
-    metagenome: bool | None,
-    annotation: Path | None,
-    adapt: Path | None,
-    **options: Any,
-) -> "tuple[GeneModel, Data]":
-    from hmmgenome.genes.finder import train
-
-    if metagenome and kind == "eukaryote":
-        raise click.UsageError("--metagenome is for prokaryotes, so not for --kind eukaryote")
-    usage = {}
-    if annotation:
-        from hmmgenome.formats.known_genes import read_genes
-
-        options["annotation"], skipped = read_genes(annotation, genome)
-        usage["annotation"] = {"genes": len(options["annotation"]), "skipped": skipped}
-    if adapt:
-        options["adapt"], _ = load_model(adapt)
-    model, report = train(genome, kind=kind, metagenome=metagenome, **options)
-    return model, report | usage

@@ -10,7 +10,8 @@ import click
 
 from hmmgenome import __version__
 from hmmgenome.cli.messages import EXPECTED_ERRORS, collecting_warnings, counted, explain, logger
-from hmmgenome.cli.options import Shard, inputs, output_folder, output_path
+from hmmgenome.cli.options import Shard
+from hmmgenome.cli.outputs import inputs, output_folder, output_path
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats import shards
@@ -92,19 +93,20 @@ def train_each(
     kind: str,
     paths: Sequence[Path],
     output: Path,
-    train: Callable[[Genome, str], tuple[Storable, Data]],
+    train: Callable[[Genome], tuple[Storable, Data]],
     *,
     circular: bool = False,
 ) -> None:
-    """Save the model and report of `train(genome, name)`; several go to `output/NAME.model`."""
+    """Save the model and report of `train(genome)`; several go to `output/NAME.model`."""
 
     def run(name: str, path: Path) -> None:
         target = output / f"{name}.model" if _several(paths) or output.is_dir() else output
         genome = read_genome(path, circular=circular)
         with output_path(target) as staged, collecting_warnings() as warnings:
-            model, report = train(genome, name)
+            model, report = train(genome)
             staged.write_bytes(model_bytes(kind, model, _with_warnings(report, warnings)))
-        logger.info("%s: trained on %s. Wrote %s", name, _size(genome), target)
+        logger.info("%s: trained the %s model on %s", name, kind, _size(genome))
+        logger.info("Wrote %s", target)
 
     _each(paths, run)
 
@@ -118,7 +120,8 @@ def _each(paths: Sequence[Path], run: Callable[[str, Path], None]) -> None:
         try:
             run(name, path)
         except EXPECTED_ERRORS as error:
-            logger.error("%s", explain(error))
+            cause = explain(error)
+            logger.error("%s", cause if cause.startswith(f"{path}: ") else f"{path}: {cause}")
             failed.append(name)
     if failed:
         raise DataError(f"{len(failed)} of {len(genomes)} genomes failed: {', '.join(failed)}")

@@ -1,15 +1,15 @@
-"""Arguments and options that several commands share, and the outputs that they name."""
+"""Arguments and options that several commands share."""
 
+import os
 import re
-import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import click
 
-from hmmgenome.formats import output
+from hmmgenome.cli.outputs import inputs
+from hmmgenome.formats.output import is_stream
 
 _STANDARD_INPUT = Path("/dev/stdin")
 
@@ -47,6 +47,19 @@ def _parse_shard(ctx: click.Context, param: click.Parameter, text: str | None) -
     return int(match[1]), int(match[2])
 
 
+def _check_folder(ctx: click.Context, param: click.Parameter, path: Path) -> Path:
+    if str(path) == "-":
+        raise click.BadParameter("several files are written, so name a folder")
+    return path
+
+
+def _model_or_folder(ctx: click.Context, param: click.Parameter, text: str) -> Path:
+    if text.endswith(os.sep):
+        with suppress(OSError):  # Writing the model will give the cause.
+            Path(text).mkdir(parents=True)
+    return Path(text)
+
+
 genome_argument = click.argument("genome", type=INPUT_FILE)
 genomes_argument = click.argument(
     "genomes", nargs=-1, required=True, type=INPUT_FILE_OR_FOLDER, metavar="GENOME..."
@@ -56,6 +69,7 @@ folder_option = click.option(
     "--output",
     required=True,
     type=click.Path(file_okay=False, readable=False, path_type=Path),
+    callback=_check_folder,
     metavar="DIR",
     help="The folder for the results.",
 )
@@ -63,7 +77,8 @@ trained_option = click.option(
     "-o",
     "--output",
     required=True,
-    type=click.Path(readable=False, path_type=Path),
+    type=click.Path(readable=False),
+    callback=_model_or_folder,
     metavar="MODEL",
     help="The model file; for several genomes, a folder.",
 )
@@ -102,32 +117,8 @@ def indexed_file_option(metavar: str) -> Any:
     """Return `-o` for a command that writes a plain file, and its index beside it."""
 
     def check(ctx: click.Context, param: click.Parameter, path: Path) -> Path:
-        if output.is_stream(path) or path.suffix == ".gz":
+        if is_stream(path) or path.suffix == ".gz":
             raise click.BadParameter(f"an index goes beside it, so name a plain file: {metavar}")
         return path
 
     return file_option(metavar, callback=check)
-
-
-def inputs() -> list[Path]:
-    """Return the running command's input paths. Add to it any file found in a folder."""
-    return click.get_current_context().meta.setdefault("inputs", [])
-
-
-def output_folder(folder: Path) -> AbstractContextManager[output.Outputs]:
-    return output.output_folder(folder, inputs())
-
-
-def output_path(path: Path) -> AbstractContextManager[Path]:
-    return output.output_path(path, inputs())
-
-
-@contextmanager
-def output_text(path: Path) -> Iterator[TextIO]:
-    """Yield a text file that appears at `path` once it is complete, or standard output for `-`."""
-    if str(path) == "-":
-        yield sys.stdout
-        sys.stdout.flush()
-        return
-    with output_path(path) as staged, staged.open("w", encoding="utf-8") as handle:
-        yield handle

@@ -24,7 +24,7 @@ def oriented(sequences: Sequence[bytes]) -> Sequences:
 def _encode(letters: np.ndarray, bounds: np.ndarray, codes: np.ndarray) -> None:
     for s in range(len(bounds) - 1):
         first, last = bounds[s], bounds[s + 1] - 1
-        order = 0
+        order = np.int64(0)
         for i in range(first, last + 1):
             order = np.int64(_CODES[letters[i]]) - np.int64(_COMPLEMENTS[letters[first + last - i]])
             if order:

@@ -1,7 +1,7 @@
-"""Reading bedGraph."""
+"""Reading and writing bedGraph."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 import numpy as np
@@ -10,6 +10,7 @@ from hmmgenome.core.errors import DataError
 from hmmgenome.core.runs import Runs
 from hmmgenome.formats.rows import MAX_POSITION, Layout, parse_number, parse_span
 from hmmgenome.formats.text import MAX_LINE, PathLike, open_text
+from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.track import Track
 
 _MISSING = ("NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", ".", "")
@@ -40,6 +41,12 @@ def read_bedgraph(path: PathLike) -> list[Track]:
         Track(name, starts[a:b], ends[a:b], values[a:b])
         for name, a, b in zip(numbers, edges[:-1], edges[1:], strict=True)
     ]
+
+
+def format_means(segments: Iterable[Feature]) -> str:
+    return "".join(
+        f"{s.sequence}\t{s.start}\t{s.end}\t{s.attributes['mean']:.6g}\n" for s in segments
+    )
 
 
 def _blocks(handle: TextIO, numbers: dict[str, int]) -> Iterator[_Columns]:

@@ -1,4 +1,4 @@
-"""What the names of files say: a genome's name, or an export's format."""
+"""What the names of files say: a genome's name, or the format to write."""
 
 import os
 import re
@@ -15,6 +15,7 @@ EXPORT_FORMATS = {
 }
 
 _SEQUENCE = r"\.(fa|fna|fas|fsa|fasta|ffn|mfa|seq|fq|fastq|gb|gbk|gbff|genbank|embl)"
+_TRACK = r"\.(bedgraph|bdg|bg|bed|tsv|txt)"
 _COMPRESSION = r"(\.(gz|bgz|bz2|xz|zst))?"
 
 
@@ -37,8 +38,17 @@ def name_genomes(paths: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
     return named
 
 
+def track_name(path: Path) -> str:
+    return re.sub(f"(?<=.)({_TRACK})?{_COMPRESSION}$", "", path.name, count=1, flags=re.IGNORECASE)
+
+
+def ending(path: Path) -> str:
+    """Return the ending that names a file's format, in lower case: `.bed` for `a.BED.gz`."""
+    return Path(re.sub(f"{_COMPRESSION}$", "", path.name.lower())).suffix
+
+
 def export_format(path: Path) -> str | None:
-    return next((name for name, ends in EXPORT_FORMATS.items() if path.suffix in ends), None)
+    return next((name for name, ends in EXPORT_FORMATS.items() if ending(path) in ends), None)
 
 
 def _sequence_files(folder: Path) -> list[Path]:

@@ -7,6 +7,7 @@ import fcntl
 import filecmp
 import os
 import shutil
+import sys
 import tempfile
 import threading
 from collections.abc import Collection, Iterator
@@ -51,20 +52,29 @@ class Outputs:
         return self._files.enter_context(self.path(name).open("w", encoding="utf-8"))
 
     def _protect(self, name: str) -> None:
-        target, staged = self.folder / name, self._staging / name
-        if not (target.exists() and any(i.exists() and target.samefile(i) for i in self._inputs)):
-            return
-        if not (staged.exists() and filecmp.cmp(staged, target, shallow=False)):
+        target = self.folder / name
+        is_input = target.exists() and any(i.exists() and target.samefile(i) for i in self._inputs)
+        if is_input and not self._is_unchanged(name):
             raise DataError(f"{target}: this input would be overwritten; choose another output")
 
+    def _is_unchanged(self, name: str) -> bool:
+        files = self._staging / name, self.folder / name
+        return all(file.is_file() for file in files) and filecmp.cmp(*files, shallow=False)
+
     def _publish(self) -> None:
+        """Rename the files so that the folder never holds differing ones of two results.
+
+        The first to change replaces its predecessor in one step, once the others' have gone.
+        """
         for name in [*self.names, *self.obsolete]:
             self._protect(name)
-        with _locked(self.folder), _publishing:
-            for name in self.obsolete:
-                (self.folder / name).unlink(missing_ok=True)
-            for name in self.names:
-                os.replace(self._staging / name, self.folder / name)
+        with _locked(self.folder):
+            changed = [name for name in self.names if not self._is_unchanged(name)]
+            with _publishing:
+                for name in [*self.obsolete, *reversed(changed[1:])]:
+                    (self.folder / name).unlink(missing_ok=True)
+                for name in dict.fromkeys([*changed[:1], *self.names]):
+                    os.replace(self._staging / name, self.folder / name)
 
 
 @contextmanager
@@ -91,6 +101,19 @@ def output_path(path: Path, inputs: Collection[Path] = ()) -> Iterator[Path]:
     else:
         with output_folder(path.parent, inputs) as outputs:
             yield outputs.path(path.name)
+
+
+@contextmanager
+def output_text(path: Path, inputs: Collection[Path] = ()) -> Iterator[TextIO]:
+    """Yield a single text file, compressed if its name says so, or standard output for `-`."""
+    from xopen import xopen
+
+    if str(path) == "-":
+        yield sys.stdout
+        sys.stdout.flush()
+        return
+    with output_path(path, inputs) as staged, xopen(staged, "wt", threads=0) as handle:
+        yield handle
 
 
 def is_stream(path: Path) -> bool:

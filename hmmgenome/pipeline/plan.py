@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.formats.names import model_files
+from hmmgenome.formats.names import model_files, track_name
 from hmmgenome.pipeline import WORKFLOW, layout
 from hmmgenome.pipeline.batch import form_batches, tasks
 from hmmgenome.pipeline.options import Options
@@ -130,9 +130,7 @@ def _check_names(samples: dict[str, Sample]) -> None:
 def _name_tracks(paths: list[Path]) -> dict[str, Path]:
     named: dict[str, Path] = {}
     for path in paths:
-        name = re.sub(
-            r"(?i)(?<=.)(\.(bedgraph|bdg|bg|bed|tsv|txt))?(\.(b?gz|bz2|xz|zst))?$", "", path.name
-        )
+        name = track_name(path)
         if name in named:
             raise DataError(f"two tracks have the name '{name}': {named[name]} and {path}")
         named[name] = path

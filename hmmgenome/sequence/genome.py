@@ -4,7 +4,7 @@ import os
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import BinaryIO, NamedTuple
 
@@ -63,8 +63,8 @@ class Record:
     description: str
     circular: bool
     length: int
-    _spool: _Spool
-    _offset: int
+    _spool: _Spool = field(repr=False)
+    _offset: int = field(repr=False)
     soft_masked: bool
     """Whether lower case marks repeats, which it does not in a genome that is nearly all so."""
 
@@ -74,7 +74,7 @@ class Record:
         return self._spool.read(self._offset + start, max(end - start, 0))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Genome:
     """Records in file order. Memory does not grow with their length."""
 
@@ -102,6 +102,17 @@ class Genome:
     def length(self) -> int:
         """The total number of bases."""
         return sum(record.length for record in self.records)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Record]:
+        return {record.name: record for record in self.records}
+
+    def __getitem__(self, key: int | str) -> Record:
+        """Return a record by its name or its place."""
+        return self._by_name[key] if isinstance(key, str) else self.records[key]
+
+    def __repr__(self) -> str:
+        return f"<Genome: {self.length:,} bases in {len(self):,} records>"
 
     def __iter__(self) -> Iterator[Record]:
         return iter(self.records)

@@ -31,6 +31,7 @@ def human(examples):
     [
         ("ACGU\nacgt", ["sequence1"]),
         (b"ACGTacgt", ["sequence1"]),
+        (b">a\nACGTacgt", ["a"]),
         (Seq("ACGTacgt"), ["sequence1"]),
         (SeqRecord(Seq("ACGTacgt")), ["sequence1"]),
         ([SeqRecord(Seq("ACGTacgt"), "a"), "ACGTacgt"], ["a", "sequence2"]),
@@ -98,7 +99,7 @@ def test_a_saved_model_gives_the_same_genes(genes, messy, tmp_path):
     assert find_genes(messy / "clean.fa", model=tmp_path / "genes.model") == genes
     with pytest.raises(DataError, match="this is a gene model"):
         find_islands("ACGT", model=tmp_path / "genes.model")
-    with pytest.raises(DataError, match="skips training"):
+    with pytest.raises(DataError, match="the model has table 11"):
         find_genes("ACGT", model=genes.model, table=4)
 
 
@@ -109,6 +110,27 @@ def test_islands_from_a_string(human):
     assert all(human[row.start : row.end].upper().count("CG") > 5 for row in table.itertuples())
     (record,) = islands.to_seqrecords()
     assert [int(feature.location.start) for feature in record.features[1:]] == list(table["start"])
+
+
+def test_labels_are_those_of_the_commands(cli, messy, examples):
+    genome, model, path = messy / "clean.fa", examples.parent / "gc_content.yaml", "at_rich gc_rich"
+    for table, words in [
+        (hmmgenome.decode_sequences(genome, model), ["decode"]),
+        (hmmgenome.align_sequences(genome, model, path), ["align", "--path", path]),
+    ]:
+        rows = cli(*words, genome, "--model", model, "-o", "-").stdout.splitlines()
+        expected = [(row.split("\t")[4], row.split("Name=")[1]) for row in rows if row[0] != "#"]
+        assert list(zip(map(str, table["end"]), table["name"], strict=True)) == expected != []
+
+
+def test_an_unknown_ending_is_not_written_as_gff3(genes, tmp_path):
+    with pytest.raises(DataError, match="give the format"):
+        genes.write(tmp_path / "proteins.faa")
+
+
+def test_a_genome_is_indexed_by_name_or_place(genes):
+    assert genes.genome["c2"] is genes.genome[1]
+    assert repr(genes.genome) == "<Genome: 26,000 bases in 2 records>"
 
 
 def test_an_empty_table_keeps_its_columns():

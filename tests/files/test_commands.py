@@ -1,7 +1,9 @@
 """What holds for every command: the input table, usage errors, shards, threads and messages."""
 
+import gzip
 import json
 import logging
+import lzma
 import os
 import pty
 import random
@@ -179,6 +181,8 @@ def test_record_order_changes_only_the_order(cli, draft, tmp_path):
         "cpg clean.fa -o OUT --model clean.fa --shard 3/2",
         "evaluate - -",
         "index clean.fa -o -",
+        "cpg clean.fa -o -",
+        "genes clean.fa -o OUT --metagenome --kind eukaryote",
         "export clean.fa clean.fa -o OUT",
         "export clean.fa clean.fa -o OUT --format gtf --locus-tag a_b",
     ],
@@ -189,12 +193,36 @@ def test_bad_usage_exits_with_2(cli, messy, monkeypatch, tmp_path, words):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize("compression", [gzip, lzma])
+def test_the_ending_of_an_output_says_what_it_holds(cli, messy, examples, tmp_path, compression):
+    def written(name, *words):
+        path = tmp_path / f"{name}.{'gz' if compression is gzip else 'xz'}"
+        cli(*words, "-o", path)
+        return compression.decompress(path.read_bytes()).decode()
+
+    own = messy / "clean.fa", "--model", examples.parent / "gc_content.yaml"
+    assert written("runs.gff3", "decode", *own).startswith("##gff-version 3")
+    assert written("runs.BED", "decode", *own).startswith("c1\t0\t")
+    assert written("runs.bed", "align", *own, "--path", "at_rich").startswith("c1\t0\t22000\tat_")
+    assert written("own.yaml", "train", "custom", *own, "--iterations", 1).startswith("states")
+    (tmp_path / "track").write_text("c\t0\t5\t2\nc\t5\t9\t2\n")
+    assert written("means.bedGraph", "segment", tmp_path / "track") == "c\t0\t9\t2\n"
+    (tmp_path / "gene").write_text("c1\t.\tCDS\t336\t2798\t.\t+\t0\tID=a\n")
+    assert written("a.gbk", "export", messy / "clean.fa", tmp_path / "gene").startswith("LOCUS")
+
+
+def test_a_trailing_slash_names_a_folder_of_models(cli, messy, tmp_path):
+    cli("train", "genome", messy / "clean.fa", "-o", f"{tmp_path}/models/")
+    assert (tmp_path / "models" / "clean.model").is_file()
+
+
 def test_every_command_has_examples_and_the_common_options(cli):
     names = [[name] for name in program.list_commands(None) if name != "train"]
     names += [["train", name] for name in program.get_command(None, "train").list_commands(None)]
     for name in names:
         text = cli(*name, "--help").stdout
         assert all(part in text for part in ("Examples:", "--threads", "--quiet")), name
+    assert "...\n" not in cli("--help").stdout.partition("Commands:")[2]
     assert cli("--version").stdout == f"hmmgenome {__version__}\n"
 
 

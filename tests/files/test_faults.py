@@ -1,6 +1,7 @@
 """Kills, interrupts, full disks and rivals never leave a partial result or harm an earlier one."""
 
 import errno
+import itertools
 import os
 import resource
 import shutil
@@ -100,6 +101,30 @@ def test_an_error_while_writing_publishes_nothing(tmp_path):
         outputs.open("a.txt").write("whole")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert files(tmp_path) == {}
+
+
+@pytest.mark.parametrize("steps", range(6))
+def test_a_kill_among_the_renames_never_mixes_two_results(tmp_path, monkeypatch, steps):
+    def write(text):
+        with output_folder(tmp_path) as outputs:
+            for name, content in {"same": "both", "a": text, "b": text, "c": text}.items():
+                outputs.open(name).write(content)
+
+    def fatal(function):
+        def call(*arguments, **settings):
+            if next(calls) == steps:
+                raise SystemExit
+            function(*arguments, **settings)
+
+        return call
+
+    write("old")
+    calls = itertools.count()
+    monkeypatch.setattr(os, "replace", fatal(os.replace))
+    monkeypatch.setattr(Path, "unlink", fatal(Path.unlink))
+    with pytest.raises(SystemExit):
+        write("new")
+    assert set(files(tmp_path).values()) in ({b"both", b"old"}, {b"both", b"new"})
 
 
 def test_a_folder_in_the_way_stops_every_file(tmp_path):

@@ -25,7 +25,7 @@ def test_levels_and_edges_are_found(seed):
     found = segment_track(values)
     assert found.end.tolist() == ENDS and found.state.tolist() == [2, 3, 2, 1, 2]
     assert found["mean"].tolist() == pytest.approx(LEVELS, abs=0.07)
-    assert found.posterior.min() > 0.98
+    assert found.probability.min() > 0.98
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e9, 0), (1, 1e6), (-30, 5)])

@@ -1,4 +1,3 @@
-import io
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,14 +6,8 @@ import click
 
 from hmmgenome.cli.framework import SeveralValues, command
 from hmmgenome.cli.messages import counted, logger
-from hmmgenome.cli.options import (
-    INPUT_FILE,
-    INPUT_FILE_OR_FOLDER,
-    OUTPUT_FILE,
-    file_option,
-    inputs,
-    output_text,
-)
+from hmmgenome.cli.options import INPUT_FILE, INPUT_FILE_OR_FOLDER, OUTPUT_FILE, file_option
+from hmmgenome.cli.outputs import inputs, output_text
 
 _WINDOW = 500
 _CALLS_SHOWN = 5
@@ -59,9 +52,9 @@ def compare(
     window: int | None,
     threads: int,
 ) -> None:
-    """Tell which known genome each FASTA or FASTQ query came from, if any.
+    """Tell which known genome each query came from, if any.
 
-    It recognises composition, not homology, so close strains look alike.
+    QUERIES is FASTA or FASTQ. It recognises composition, not homology, so close strains look alike.
     """
     if window and not windows:
         raise click.UsageError("--window needs --windows FILE")
@@ -72,11 +65,11 @@ def compare(
     from hmmgenome.compare import streaming
     from hmmgenome.core.errors import DataError
     from hmmgenome.core.progress import track
-    from hmmgenome.formats import bed, gff3, tsv
+    from hmmgenome.formats import tsv
     from hmmgenome.formats.hits import format_columns
     from hmmgenome.formats.names import model_files
+    from hmmgenome.formats.regions import region_writer
     from hmmgenome.formats.sequences import read_entries
-    from hmmgenome.formats.tiling import format_tiling
 
     files = model_files(models)
     inputs().extend(files.values())
@@ -92,9 +85,8 @@ def compare(
     named: set[str] = set()
     with ExitStack() as stack:
         table = stack.enter_context(output_text(output))
-        regions = stack.enter_context(output_text(windows)) if windows else io.StringIO()
-        as_bed = windows is not None and windows.suffix.lower() == ".bed"
-        regions.write("" if as_bed else gff3.HEADER)
+        if windows:
+            write_stretches = region_writer(stack.enter_context(output_text(windows)), windows)
         for part in track(
             parts, "Comparing", unit="queries", size=lambda p: len(p.columns["call"])
         ):
@@ -105,7 +97,7 @@ def compare(
                 if (name := stretches[0].sequence) in named:
                     raise DataError(f"{queries}: --windows needs unique names, but '{name}' recurs")
                 named.add(name)
-                regions.write((bed.format_features if as_bed else format_tiling)(stretches))
+                write_stretches(stretches)
             calls.update(part.columns["call"])
     logger.info(
         "Compared %s with %s. Commonest calls: %s",

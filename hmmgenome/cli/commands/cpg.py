@@ -1,7 +1,5 @@
 from pathlib import Path
 
-import click
-
 from hmmgenome.cli.framework import command
 from hmmgenome.cli.messages import counted, logger
 from hmmgenome.cli.options import (
@@ -39,27 +37,20 @@ def cpg(
     Trains on each genome, decodes it, and writes cpg_islands.gff3, cpg_islands.bed, cpg.model and
     cpg.json. A genome that is not CpG-depleted as vertebrates are has no islands.
     """
-    if model and (annotation or adapt):
-        raise click.UsageError("--model skips training, so --annotation and --adapt do not apply")
-
-    from hmmgenome.cli.commands.train.cpg import trainer
+    from hmmgenome.api.islands import IslandOptions
     from hmmgenome.cli.jobs import Job, annotate_each
     from hmmgenome.core.progress import track
-    from hmmgenome.cpg import IslandModel, decode
+    from hmmgenome.cpg import decode
     from hmmgenome.formats import bed, gff3
-    from hmmgenome.formats.models import read_model
 
-    given = read_model(model, cpg=IslandModel.from_data) if model else None
-    train = trainer(annotation, adapt, threads)
+    options = IslandOptions(model, annotation, adapt)
 
     def annotate(job: Job) -> str:
         with job.timing("training"):
-            island_model, report = given or train(job.genome, job.name)
+            island_model, report = options.model_for(job.whole_genome, threads)
         job.keep_model(island_model, report)
         if not island_model.has_islands:
             logger.info("%s: %s", job.name, report.get("reason", ""))
-            if report.get("genome_bases") != job.whole_genome.length:
-                logger.warning("%s is of a genome without islands, so it finds none here", model)
         gff3_file = job.outputs.open("cpg_islands.gff3")
         bed_file = job.outputs.open("cpg_islands.bed")
         gff3_file.write(gff3.HEADER)

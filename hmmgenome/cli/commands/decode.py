@@ -1,16 +1,10 @@
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import click
 
 from hmmgenome.cli.framework import command
-from hmmgenome.cli.messages import counted, logger
-from hmmgenome.cli.options import INPUT_FILE, file_option, genome_argument, output_text
-
-if TYPE_CHECKING:
-    from hmmgenome.sequence.features import Feature
-    from hmmgenome.sequence.genome import Record
+from hmmgenome.cli.options import INPUT_FILE, file_option, genome_argument
 
 
 @command(
@@ -26,7 +20,7 @@ if TYPE_CHECKING:
     metavar="MODEL",
     help="Your model's YAML file, or the result of `hmmgenome train custom`.",
 )
-@file_option("OUT.gff3")
+@file_option("OUT.gff3", "The file to write: BED if it ends in .bed.")
 @click.option(
     "--method",
     type=click.Choice(["viterbi", "posterior"]),
@@ -51,6 +45,7 @@ def decode(
     if paths and method == "posterior":
         raise click.UsageError("--paths ranks whole paths, so it cannot go with --method posterior")
 
+    from hmmgenome.cli.labels import write_labels
     from hmmgenome.custom import decoding
     from hmmgenome.custom.model import CustomModel
     from hmmgenome.formats.own_models import read_own_model
@@ -59,33 +54,4 @@ def decode(
     own: CustomModel = read_own_model(model)
     records = read_genome(genome)
     results = decoding.decode(own, records, method, paths, threads)
-    write_labels(results, "Decoding", records.length, genome, output)
-
-
-def write_labels(
-    results: "Iterable[tuple[Record, list[Feature]]]",
-    task: str,
-    bases: int,
-    source: Path,
-    output: Path,
-) -> None:
-    from collections import Counter
-
-    from hmmgenome.core.errors import DataError
-    from hmmgenome.core.progress import track
-    from hmmgenome.formats import gff3
-    from hmmgenome.formats.text import display_name
-
-    found: Counter[object] = Counter()
-    with output_text(output) as handle:
-        handle.write(gff3.HEADER)
-        try:
-            for record, features in track(results, task, bases, size=lambda pair: pair[0].length):
-                handle.write(gff3.format_record(record, features))
-                found.update(feature.attributes["Name"] for feature in features)
-        except DataError as error:
-            raise DataError(f"{display_name(source)}: {error}") from None
-    commonest = ", ".join(f"{count:,} {label}" for label, count in found.most_common(10))
-    logger.info(
-        "Wrote %s to %s (%s)", counted(found.total(), "feature"), output, commonest or "none"
-    )
+    write_labels(results, records.length, genome, output)

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from hmmgenome.cli.commands.align import read_labelled
 from hmmgenome.cli.framework import command
 from hmmgenome.cli.messages import counted, logger
-from hmmgenome.cli.options import INPUT_FILE, file_option, output_path, output_text
+from hmmgenome.cli.options import INPUT_FILE, file_option
+from hmmgenome.cli.outputs import output_path, output_text
 from hmmgenome.core.errors import DataError
 
 _PICTURES = (".svg", ".png", ".pdf")
@@ -16,7 +16,7 @@ _MOST_ARROWS = 500  # Graphviz can take minutes to lay out more.
 @click.argument("model", type=INPUT_FILE)
 @file_option("OUT.svg", "The picture: .svg, .png or .pdf, which need Graphviz, or .dot.")
 def draw(model: Path, output: Path) -> None:
-    """Draw the state graph of your own model, a CpG model or a genome model."""
+    """Draw the states of a CpG model, a genome model or your own."""
     ending = output.suffix.lower()
     if ending not in (*_PICTURES, ".dot") and str(output) != "-":
         raise click.UsageError("the output must end in .svg, .png, .pdf or .dot")
@@ -24,9 +24,10 @@ def draw(model: Path, output: Path) -> None:
     import graphviz
 
     from hmmgenome import hmm
+    from hmmgenome.api.labelling import as_labelled
     from hmmgenome.custom.model import CustomModel
 
-    given = read_labelled(model)
+    given = as_labelled(model)
     states = given.labelled().hmm
     arrows = len(states.graph.weights)
     if ending in _PICTURES and arrows > _MOST_ARROWS:

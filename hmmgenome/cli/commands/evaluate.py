@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from hmmgenome.cli.framework import command
-from hmmgenome.cli.options import INPUT_FILE, file_option, output_text
+from hmmgenome.cli.options import INPUT_FILE, file_option
+from hmmgenome.cli.outputs import output_text
 
 
 @command(

@@ -5,7 +5,8 @@ import click
 
 from hmmgenome.cli.framework import command
 from hmmgenome.cli.messages import counted, logger
-from hmmgenome.cli.options import INPUT_FILE, file_option, genome_argument, output_text
+from hmmgenome.cli.options import INPUT_FILE, file_option, genome_argument
+from hmmgenome.cli.outputs import output_text
 from hmmgenome.formats.names import EXPORT_FORMATS, export_format
 
 

@@ -4,7 +4,8 @@ import click
 
 from hmmgenome.cli.framework import command
 from hmmgenome.cli.messages import logger
-from hmmgenome.cli.options import INPUT_FOLDER, folder_option, inputs, output_folder
+from hmmgenome.cli.options import INPUT_FOLDER, folder_option
+from hmmgenome.cli.outputs import inputs, output_folder
 
 
 @command(

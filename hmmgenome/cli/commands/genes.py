@@ -2,10 +2,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import click
-
 from hmmgenome.cli.framework import command
-from hmmgenome.cli.gene_options import gene_options, load_hints, load_model, train_model
+from hmmgenome.cli.gene_options import gene_options
 from hmmgenome.cli.messages import counted
 from hmmgenome.cli.options import Shard, folder_option, genomes_argument, model_option, shard_option
 
@@ -30,32 +28,27 @@ if TYPE_CHECKING:
 def genes(
     genomes: tuple[Path, ...],
     output: Path,
-    model: Path | None,
     circular: bool,
-    hints: Path | None,
     shard: Shard | None,
     threads: int,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Find protein-coding genes, after training on the genome itself.
 
     Writes genes.gff3, proteins.faa, cds.fna, genes.model and genes.json. Several genomes go to
     DIR/NAME/.
     """
+    from hmmgenome.api.genes import GeneOptions
     from hmmgenome.cli.jobs import annotate_each
     from hmmgenome.core.progress import track
     from hmmgenome.genes.finder import decode
 
-    stored = load_model(model) if model else None
-    if stored:
-        _check_agreement(stored[0], **options)
+    options = GeneOptions(**given)
 
     def annotate(job: "Job") -> str:
-        evidence = load_hints(hints, job.whole_genome)
+        evidence = options.read_hints(job.whole_genome)
         with job.timing("training"):
-            trained, report = stored or train_model(
-                job.genome, hints=evidence, threads=threads, **options
-            )
+            trained, report = options.model_for(job.whole_genome, evidence, threads)
         job.keep_model(trained, report)
         with job.timing("decoding"):
             found = decode(trained, job.genome, hints=evidence, threads=threads)
@@ -64,25 +57,6 @@ def genes(
         return f"{counted(job.counts['genes'], 'gene')} ({trained.kind}, table {trained.table})"
 
     annotate_each("genes", genomes, output, annotate, shard=shard, circular=circular)
-
-
-def _check_agreement(
-    model: "GeneModel",
-    kind: str | None,
-    table: int | None,
-    metagenome: bool | None,
-    annotation: Path | None,
-    adapt: Path | None,
-) -> None:
-    """Refuse options that --model would silently overrule."""
-    if annotation or adapt:
-        raise click.UsageError("--annotation and --adapt direct training, and --model skips it")
-    if kind not in (None, model.kind):
-        raise click.UsageError(f"--kind is {kind}, but the model is of a {model.kind}")
-    if table not in (None, model.table):
-        raise click.UsageError(f"--table is {table}, but the model has table {model.table}")
-    if metagenome and not getattr(model.grammar, "mixed", False):
-        raise click.UsageError("--metagenome is given, but the model is of one species")
 
 
 def _write(job: "Job", model: "GeneModel", found: "Iterable[tuple[Record, list[Gene]]]") -> None:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 from hmmgenome.cli.framework import command
 from hmmgenome.cli.messages import counted, logger
-from hmmgenome.cli.options import genome_argument, indexed_file_option, output_folder
+from hmmgenome.cli.options import genome_argument, indexed_file_option
+from hmmgenome.cli.outputs import output_folder
 
 
 @command("hmmgenome index genome.gbk.gz -o out/genome.fa")

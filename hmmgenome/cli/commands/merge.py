@@ -4,7 +4,8 @@ import click
 
 from hmmgenome.cli.framework import command
 from hmmgenome.cli.messages import counted, logger
-from hmmgenome.cli.options import INPUT_FILE, indexed_file_option, output_folder
+from hmmgenome.cli.options import INPUT_FILE, indexed_file_option
+from hmmgenome.cli.outputs import output_folder
 
 
 @command("hmmgenome merge out/genes.gff3 out/cpg_islands.gff3 -o out/annotation.gff3")

@@ -4,7 +4,8 @@ import click
 
 from hmmgenome.cli.framework import SeveralValues, command
 from hmmgenome.cli.messages import logger
-from hmmgenome.cli.options import INPUT_FOLDER, output_folder
+from hmmgenome.cli.options import INPUT_FOLDER
+from hmmgenome.cli.outputs import output_folder
 
 _STEPS = ["genes", "cpg"]
 

@@ -4,7 +4,8 @@ import click
 
 from hmmgenome.cli.framework import SeveralValues, command
 from hmmgenome.cli.messages import logger
-from hmmgenome.cli.options import INPUT_FILE, INPUT_FOLDER, folder_option, output_folder
+from hmmgenome.cli.options import INPUT_FILE, INPUT_FOLDER, folder_option
+from hmmgenome.cli.outputs import output_folder
 
 
 @command("hmmgenome summary results/ecoli results/yeast -o results")

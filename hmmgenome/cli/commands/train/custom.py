@@ -10,10 +10,11 @@ from hmmgenome.cli.options import (
     adapt_option,
     annotation_option,
     genomes_argument,
-    output_text,
     trained_option,
 )
+from hmmgenome.cli.outputs import output_text
 from hmmgenome.core.errors import DataError
+from hmmgenome.formats.names import ending
 
 if TYPE_CHECKING:
     from hmmgenome.core.archive import Data
@@ -71,7 +72,7 @@ def custom(
     Rows of a BED or GFF3 annotation whose name or type is a label fix the label of their bases.
     An output that ends in .yaml is written as text, in the form of your own file.
     """
-    source, as_text = adapt or model, output.suffix in (".yaml", ".yml")
+    source, as_text = adapt or model, ending(output) in (".yaml", ".yml")
     if source is None:
         raise click.UsageError("give --model or --adapt")
     if elsewhere is not None and not annotation:
@@ -91,25 +92,24 @@ def custom(
         raise DataError(f"{adapt}: its states are not those of {model}")
     rows = read_annotation(annotation).features if annotation else None
 
-    def run(genome: "Genome", name: str) -> "tuple[CustomModel, Data]":
+    def run(genome: "Genome") -> "tuple[CustomModel, Data]":
         known = None
         if annotation and rows is not None:
             with naming(annotation):
                 known = on_genome(rows, genome, annotation)
-        with naming(name):
-            return train(
-                start,
-                genome,
-                annotation=known,
-                elsewhere=elsewhere,
-                strength=(ADAPTATION_STRENGTH if adapt else 0) if strength is None else strength,
-                iterations=iterations,
-                method=method,
-                threads=threads,
-            )
+        return train(
+            start,
+            genome,
+            annotation=known,
+            elsewhere=elsewhere,
+            strength=(ADAPTATION_STRENGTH if adapt else 0) if strength is None else strength,
+            iterations=iterations,
+            method=method,
+            threads=threads,
+        )
 
     if not as_text:
         return train_each("custom", genomes, output, run)
     with output_text(output) as handle:
-        handle.write(format_model(run(read_genome(genomes[0]), str(genomes[0]))[0]))
+        handle.write(format_model(run(read_genome(genomes[0]))[0]))
     logger.info("Wrote %s", output)

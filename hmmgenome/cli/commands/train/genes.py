@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from hmmgenome.cli.framework import command
-from hmmgenome.cli.gene_options import gene_options, load_hints, train_model
+from hmmgenome.cli.gene_options import gene_options
 from hmmgenome.cli.options import genomes_argument, trained_option
 
 
@@ -15,15 +15,17 @@ from hmmgenome.cli.options import genomes_argument, trained_option
 @trained_option
 @gene_options
 def genes(
-    genomes: tuple[Path, ...], output: Path, circular: bool, hints: Path | None, **options: Any
+    genomes: tuple[Path, ...], output: Path, circular: bool, threads: int, **given: Any
 ) -> None:
     """Train a gene model, for use with `hmmgenome genes --model`."""
+    from hmmgenome.api.genes import GeneOptions
     from hmmgenome.cli.jobs import train_each
 
+    options = GeneOptions(**given)
     train_each(
         "genes",
         genomes,
         output,
-        lambda genome, name: train_model(genome, hints=load_hints(hints, genome), **options),
+        lambda genome: options.model_for(genome, options.read_hints(genome), threads),
         circular=circular,
     )
