@@ -8,72 +8,17 @@ costs the others nothing.
 import json
 import math
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
-from hmmgenome.pipeline.layout import DECODED, EXPORTED, INDEXED, MERGED, REPORTED
-from hmmgenome.pipeline.options import Options
 from hmmgenome.pipeline.samples import Sample, megabases, shard_count
+from hmmgenome.pipeline.tasks import Task, tasks
 
 SMALL_MEGABASES = 20
 # Once there are enough batches to keep a workstation busy, they grow instead of multiplying.
 _ENOUGH_BATCHES = 8
 _MOST_GROWTH = 5
 _RECORD = ".batch.json"
-
-
-class Task(NamedTuple):
-    """One call of the command line."""
-
-    words: list[str]
-    inputs: list[str]
-    outputs: list[str]
-
-
-def tasks(sample: Sample, outdir: Path) -> Iterator[Task]:
-    """Yield, in order, the calls that the rules make for a genome that is not sharded."""
-    genome, folder, settings = str(sample.genome), str(outdir / sample.name), sample.settings
-
-    def inside(*names: str) -> list[str]:
-        return [f"{folder}/{name}" for name in names]
-
-    def train(kind: str, options: Options, model: str) -> Task:
-        words = ["train", kind, genome, "-o", model, *options.words]
-        return Task(words, [genome, *options.files], [model])
-
-    for step in sample.steps:
-        model = str(settings[step].get("model", f"{folder}/training/{step}.model"))
-        if sample.trains(step):
-            yield train(step, sample.training(step), model)
-        options = sample.decoding(step)
-        words = [step, genome, "--model", model, "-o", folder, *options.words]
-        yield Task(words, [genome, model, *options.files], inside(*DECODED[step]))
-    model = str(outdir / "models" / f"{sample.name}.model")
-    yield train("genome", Options(settings["genome_model"]), model)
-
-    indexed, merged = inside(*INDEXED), inside(*MERGED)
-    parts = inside(*(DECODED[step][0] for step in sample.steps))
-    yield Task(["index", genome, "-o", indexed[0]], [genome], indexed)
-    if not parts:
-        yield Task(["report", folder, "--steps", "none"], indexed, inside(*REPORTED))
-        return
-    yield Task(["merge", *parts, "-o", merged[0]], parts, merged)
-    decisions = inside(*(f"{step}.json" for step in sample.steps))
-    words = ["report", folder, "--steps", *sample.steps]
-    yield Task(words, indexed + merged + decisions, inside(*REPORTED))
-    for ending, name in EXPORTED.items():
-        if name in settings["export"].get("format", ()):
-            target = f"{folder}/annotation.{ending}"
-            words = ["export", genome, merged[0], "-o", target, *sample.exporting(ending).words]
-            yield Task(words, [genome, merged[0]], [target])
-    if "reference" in settings["evaluate"]:
-        inputs = [merged[0], str(settings["evaluate"]["reference"])]
-        target = f"{folder}/accuracy.tsv"
-        options = sample.evaluating()
-        words = ["evaluate", *inputs, "-o", target, *options.words]
-        yield Task(words, inputs + options.files, [target])
 
 
 def form_batches(
@@ -114,9 +59,7 @@ def bring_up_to_date(work: str, run: Callable[[list[str]], object]) -> None:
     plan = json.loads(work)
     record = Path(plan["folder"], _RECORD)
     record.parent.mkdir(parents=True, exist_ok=True)
-    done = {}
-    with suppress(FileNotFoundError, ValueError):
-        done = json.loads(record.read_bytes())
+    done = _read_record(record.parent)
     for task in (Task(*fields) for fields in plan["tasks"]):
         key = task.outputs[0]
         if done.pop(key, None) != _state(task):
@@ -124,6 +67,18 @@ def bring_up_to_date(work: str, run: Callable[[list[str]], object]) -> None:
             run(task.words)
         done[key] = _state(task)
     record.write_text(json.dumps(done))
+
+
+def is_recorded(task: Task, folder: Path) -> bool:
+    """Tell whether a batch has done this task of a genome, and nothing has changed since."""
+    return _read_record(folder).get(task.outputs[0]) == _state(task)
+
+
+def _read_record(folder: Path) -> dict[str, object]:
+    try:
+        return json.loads((folder / _RECORD).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
 
 
 def _state(task: Task) -> list[object]:

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.formats.names import model_files, track_name
 from hmmgenome.pipeline import WORKFLOW, layout
-from hmmgenome.pipeline.batch import form_batches, tasks
+from hmmgenome.pipeline.batch import form_batches, is_recorded
 from hmmgenome.pipeline.options import Options
 from hmmgenome.pipeline.samples import Sample, read_samples, shard_count
 from hmmgenome.pipeline.settings import Settings, read_settings
+from hmmgenome.pipeline.tasks import Task, tasks
 
 _EXAMPLES = WORKFLOW.parent / "examples" / "data"
 _WORK = ("genome", "samples", "models", "tracks", "align")
@@ -47,16 +50,30 @@ class Plan:
         plan._check_files()
         return plan
 
+    @cached_property
+    def _batched(self) -> set[str]:
+        return {sample.name for batch in self.batches for sample in batch}
+
     @property
     def unbatched(self) -> list[Sample]:
-        batched = {sample.name for batch in self.batches for sample in batch}
-        return [sample for sample in self.samples.values() if sample.name not in batched]
+        return [sample for sample in self.samples.values() if sample.name not in self._batched]
 
     def shards(self, sample: Sample) -> int:
         return shard_count(sample, self.settings["shard_size"])
 
     def results(self, sample: Sample) -> list[str]:
         return [path for task in tasks(sample, self.outdir) for path in task.outputs]
+
+    def finished_results(self, sample: Sample) -> list[str]:
+        """Return a genome's results up to its first failure. Later ones may be an earlier run's."""
+
+        def is_done(task: Task) -> bool:
+            if sample.name in self._batched:
+                return is_recorded(task, self.outdir / sample.name)
+            return all(Path(path).exists() for path in task.outputs)
+
+        done = takewhile(is_done, tasks(sample, self.outdir))
+        return [path for task in done for path in task.outputs]
 
     def inputs(self, sample: Sample) -> list[str]:
         needed = {path for task in tasks(sample, self.outdir) for path in task.inputs}
@@ -97,7 +114,7 @@ class Plan:
         inputs = set(_paths([self.settings, [(s.genome, s.settings) for s in samples]]))
         for path in [self.outdir, *inputs, *self.earlier_models]:
             if _UNUSABLE_IN_PATHS.search(str(path)):
-                raise DataError(f"{path}: Snakemake cannot use a path with braces; rename it")
+                raise DataError(f"{path}: Snakemake takes braces for wildcards; rename or link it")
         written = {Path(path).resolve() for sample in samples for path in self.results(sample)}
         written |= {(self.outdir / name).resolve() for name in layout.SHARED_FILES}
         written |= {Path(path).resolve() for path in self.toolbox_results() + self.custom_models()}

@@ -16,12 +16,10 @@ from pathlib import Path
 from typing import IO
 
 import psutil
-import yaml
 
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.progress import progress
 from hmmgenome.formats.output import output_path
-from hmmgenome.formats.text import open_text
 from hmmgenome.pipeline import WORKFLOW
 from hmmgenome.pipeline.plan import Plan
 from hmmgenome.pipeline.settings import Settings
@@ -37,23 +35,8 @@ _BOOKKEEPING = re.compile(
     r"|\[\w+ \w+ +\d.*\]$|Finished jobid|Removing temporary|Touching output|Elapsed time"
     r"|Complete log|RuleException|CalledProcessError in|Command 'set -euo"
     r"|Exiting because a job|At least one job|WorkflowError:$"
+    r"|Wrote "  # The last lines say where the results are.
 )
-
-
-def gather_config(configfile: Path | None, entries: Iterable[str]) -> Settings:
-    """Return a file's settings, overridden by entries such as `genes.table=4`."""
-    config = _read_yaml(configfile) if configfile else {}
-    for entry in entries:
-        key, _, text = entry.partition("=")
-        *sections, option = key.split(".")
-        place = config
-        for section in sections:
-            place[section] = place[section] if isinstance(place.get(section), dict) else {}
-            place = place[section]
-        place[option] = text
-        with suppress(yaml.YAMLError):
-            place[option] = yaml.load(text, yaml.BaseLoader)
-    return config
 
 
 def as_file(path: Path, outdir: Path) -> Path:
@@ -100,7 +83,7 @@ def run_workflow(config: Settings, outdir: Path, profile: str | None, words: lis
         ):
             _relay(snakemake.stderr or ())
     if snakemake.returncode and not signals:
-        raise DataError(f"the workflow did not finish; its logs are in {records / 'log'}")
+        raise DataError(f"the workflow did not finish; the jobs' logs are in {outdir / 'logs'}")
     return 128 + signals[0] if signals else 0
 
 
@@ -129,17 +112,6 @@ def _relay(lines: Iterable[str]) -> None:
                 )
                 if label in ("Warning", "First run"):  # Several jobs say these alike.
                     said.add(line)
-
-
-def _read_yaml(path: Path) -> Settings:
-    with open_text(path) as handle:
-        try:
-            config = yaml.safe_load(handle) or {}
-        except yaml.YAMLError as error:
-            raise DataError(f"this is not valid YAML: {error}") from None
-        if not isinstance(config, dict):
-            raise DataError("expected lines of the form 'key: value'")
-        return config
 
 
 def _wait_for_turn(lock: IO[str], outdir: Path) -> None:

@@ -27,13 +27,19 @@ _FILES = {
     ANNOTATION: "genes and islands together, sorted",
     f"{ANNOTATION}.gz": "the same, indexed for IGV and JBrowse",
     SEQUENCE: "the sequence, indexed",
-    "genes.gff3": "genes",
-    "proteins.faa": "their proteins",
-    "cds.fna": "their coding sequences",
-    "genes.json": "what was decided about genes, and why",
-    "cpg_islands.gff3": "CpG islands",
-    "cpg_islands.bed": "the same as BED",
-    "cpg.json": "what was decided about islands, and why",
+}
+_FILES_OF_STEP = {
+    "genes": {
+        "genes.gff3": "genes",
+        "proteins.faa": "proteins",
+        "cds.fna": "coding sequences",
+        "genes.json": "what was decided about genes, and why",
+    },
+    "cpg": {
+        "cpg_islands.gff3": "CpG islands",
+        "cpg_islands.bed": "CpG islands as BED",
+        "cpg.json": "what was decided about islands, and why",
+    },
 }
 
 
@@ -48,14 +54,20 @@ def genome_page(results: Results, overview: Data, served: bool = False) -> str:
         decisions=results.decisions,
         plots=all_plots(results),
         finding_count=len(results.findings),
-        files=sorted(path.name for path in results.folder.iterdir() if path.name in _FILES),
-        descriptions=_FILES,
+        files=_files(results),
         data={"overview": overview, "sources": sources, "rows": list(map(_row, findings))},
     )
 
 
 def index_page(summary: Summary) -> str:
     return _render("index.html", scripts=[], **vars(summary))
+
+
+def _files(results: Results) -> dict[str, str]:
+    files = dict(_FILES)
+    for step in results.decisions:
+        files |= _FILES_OF_STEP[step]
+    return {name: about for name, about in files.items() if (results.folder / name).exists()}
 
 
 def _row(finding: Finding) -> list[object]:

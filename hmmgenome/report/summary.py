@@ -3,7 +3,7 @@
 import csv
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,17 +38,23 @@ class Summary:
     genomes: list[Data]
     comparison: Comparison | None
     others: list[str]
+    unfinished: Sequence[str]
 
     @classmethod
     def read(
-        cls, outdir: Path, folders: Iterable[Path], hits: Path | None, others: Iterable[Path]
+        cls,
+        outdir: Path,
+        folders: Iterable[Path],
+        hits: Path | None,
+        others: Iterable[Path],
+        unfinished: Sequence[str] = (),
     ) -> "Summary":
         def link(path: Path) -> str:
             return os.path.relpath(path, outdir)
 
         genomes = [read_json(f / OVERVIEW) | {"link": link(f / REPORT)} for f in folders]
         comparison = _read_comparison(hits, link(hits)) if hits else None
-        return cls(genomes, comparison, list(map(link, others)))
+        return cls(genomes, comparison, list(map(link, others)), unfinished)
 
     def table(self) -> Iterator[str]:
         """Yield the lines of summary.tsv."""
@@ -65,6 +71,8 @@ class Summary:
             yield f"{genome['genome']}: {', '.join(found) or 'not annotated'}"
         if len(self.genomes) > _HEADLINES:
             yield f"and {len(self.genomes) - _HEADLINES:,} more in summary.tsv"
+        if self.unfinished:
+            yield f"Left out, because they failed: {', '.join(self.unfinished)}"
         if self.comparison:
             calls = self.comparison.calls.most_common(_HEADLINES)
             yield f"Queries: {', '.join(f'{count:,} {call}' for call, count in calls)}"

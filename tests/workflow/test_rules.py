@@ -104,6 +104,29 @@ def test_a_bad_genome_shows_its_cause_and_costs_the_others_nothing(
     assert "'x'" in result.stderr
     assert (tmp_path / "out" / "stdin" / "report.html").exists()
     assert not (tmp_path / "out" / "bad" / "annotation.gff3").exists()
+    assert [row["genome"] for row in table(tmp_path / "out" / "summary.tsv")] == ["stdin"]
+
+
+@pytest.mark.parametrize("batch_size", [1, 10])
+def test_the_summary_and_comparison_do_not_wait_for_a_bad_genome(
+    snakemake, tmp_path, write_genome, batch_size
+):
+    def run(*settings, code=0):
+        config = "genome=in", "queries=in/a.fa", "annotate=cpg", f"batch_size={batch_size}"
+        snakemake("--keep-going", "--config", *config, *settings, code=code)
+        [hit], rows = (table(tmp_path / "results" / f"{n}.tsv") for n in ("comparison", "summary"))
+        return [row["genome"] for row in rows], hit
+
+    write_genome(tmp_path / "in" / "a.fa")
+    bad = write_genome(tmp_path / "in" / "b.fa", 1)
+    assert run()[0] == ["a", "b"]
+    bad.write_text(">b\nprotein\n")
+    genomes, hit = run("compare={top: 1}", code=1)
+    assert (genomes, hit["model_1"], hit["runner_up"]) == (["a"], "a", "")
+    assert "failed:</b> b." in (tmp_path / "results" / "index.html").read_text()
+    bad.unlink()
+    assert "model_1" not in run()[1]
+    assert "failed" not in (tmp_path / "results" / "index.html").read_text()
 
 
 def test_shards_and_batches_give_the_same_bytes(snakemake, tmp_path, write_genome, examples):

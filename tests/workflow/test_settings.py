@@ -11,9 +11,10 @@ import yaml
 
 from hmmgenome.cli import hmmgenome as program
 from hmmgenome.core.errors import DataError
+from hmmgenome.pipeline.config import gather_config
 from hmmgenome.pipeline.plan import Plan
-from hmmgenome.pipeline.runner import gather_config
 from hmmgenome.pipeline.settings import schema
+from hmmgenome.sequence.genetic_code import TABLES
 
 ROOT = Path(__file__).parents[2]
 
@@ -50,6 +51,8 @@ def test_the_examples_run_until_a_genome_is_named():
         ({"table": 4}, "did you mean 'table' in the section 'genes'?"),
         ({"genes": {"kind": "yeast"}}, "genes.kind: 'yeast' is not one of auto, prokaryote"),
         ({"genes": {"circular": "maybe"}}, "genes.circular: 'maybe' is not of type 'boolean'"),
+        ({"genes": {"table": 7}}, "genes.table: '7' is not one of auto, 1, 2"),
+        ({"export": {"locus_tag": "A_1"}}, "export.locus_tag: 'A_1' does not match"),
         ({"genes": "fast"}, "genes: 'fast' is not of type 'object'"),
         ({"annotate": "gene"}, "annotate: 'gene' is not one of cpg, genes"),
         ({"genome": "z.fa"}, "genome: z.fa does not exist"),
@@ -158,6 +161,8 @@ def test_the_workflow_has_every_option_of_a_command(section, commands):
 
 def test_the_schema_is_valid_and_documented():
     jsonschema.Draft202012Validator.check_schema(schema())
+    tables = schema()["properties"]["genes"]["properties"]["table"]["enum"]
+    assert tables == ["auto", *map(str, TABLES)]
     manual = (ROOT / "docs" / "workflow.md").read_text()
     for key, rules in schema()["properties"].items():
         assert all(f"`{word}`" in manual for word in [key, *rules.get("properties", ())]), key

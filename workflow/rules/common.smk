@@ -2,7 +2,6 @@ import math
 import re
 import shlex
 import sys
-import time
 from pathlib import Path
 
 # A checkout runs its own copy of the package, whether or not another is installed.
@@ -23,7 +22,6 @@ except DataError as error:
     raise WorkflowError(str(error)) from None
 
 settings = plan.settings
-STARTED = time.time()
 ENVIRONMENT = str(WORKFLOW.parent / "envs" / "hmmgenome.yaml")
 
 
@@ -32,20 +30,16 @@ wildcard_constraints:
     label=r"[^/]+",
 
 
-onerror:
-    # The causes have scrolled away behind Snakemake's account of the failed jobs.
-    for error in plan.errors_since(STARTED):
-        print(error, file=sys.stderr)
-
-
 # Commands
+
+
+USES_CONDA = "CONDA" in {way.name for way in workflow.deployment_settings.deployment_method}
+PROGRAM = ["python" if USES_CONDA else sys.executable, "-P", str(LAUNCHER)]
 
 
 def hmmgenome(arguments):
     """Return the shell line for one call, which writes to the terminal and to the rule's log."""
-    methods = {method.name for method in workflow.deployment_settings.deployment_method}
-    python = "python" if "CONDA" in methods else sys.executable
-    program = shlex.join([python, "-P", str(LAUNCHER)]).replace("{", "{{").replace("}", "}}")
+    program = shlex.join(PROGRAM).replace("{", "{{").replace("}", "}}")
     return f"{program} {arguments} --threads {{threads}} 2>&1 | tee {{log:q}} >&2"
 
 
@@ -215,6 +209,27 @@ def comparison_windows():
 
 def other_results():
     return comparison_windows() + plan.toolbox_results()
+
+
+def compare_arguments(names):
+    models = [*map(genome_model, names), *map(str, plan.earlier_models)]
+    options = Options(settings["compare"]).without("windows").words
+    options += [f"--windows={path}" for path in comparison_windows()]
+    return [str(settings["queries"]), "--models", *models, "-o", *comparison(), *options]
+
+
+def summary_arguments(names, comparison, links):
+    options = [f"--comparison={path}" for path in comparison] + [f"--link={path}" for path in links]
+    return [*map(out, names), "-o", out(), *options]
+
+
+def partial_log(rule):
+    return out("logs", f"{rule}-partial.log")
+
+
+def after_partial(rule):
+    """Return an input that makes a rule replace what `keep_going.smk` wrote in its stead."""
+    return [log for log in [partial_log(rule)] if Path(log).exists()]
 
 
 def final_results():

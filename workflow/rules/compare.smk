@@ -29,15 +29,14 @@ if "queries" in settings:
         input:
             queries=settings["queries"],
             models=of_every_genome(genome_model) + plan.earlier_models,
+            partial=after_partial("compare"),
         output:
             table=report(
                 out("comparison.tsv"), caption="../report/comparison.rst", category="Overview"
             ),
             windows=comparison_windows(),
         params:
-            models=[*map(genome_model, plan.samples), *map(str, plan.earlier_models)],
-            options=Options(settings["compare"]).without("windows").words,
-            windows=[f"--windows={path}" for path in comparison_windows()],
+            arguments=compare_arguments(plan.samples),
         log:
             out("logs", "compare.log"),
         threads: threads_for(100, comparison_size)
@@ -47,7 +46,4 @@ if "queries" in settings:
         conda:
             ENVIRONMENT
         shell:
-            hmmgenome(
-                "compare {input.queries:q} --models {params.models:q} -o {output.table:q}"
-                " {params.options:q} {params.windows:q}"
-            )
+            hmmgenome("compare {params.arguments:q}")

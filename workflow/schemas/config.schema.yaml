@@ -38,7 +38,10 @@ properties:
     <<: *section
     properties:
       kind: {type: string, enum: [auto, prokaryote, eukaryote]}
-      table: {type: string, pattern: "^(auto|[0-9]{1,2})$"}
+      table:
+        type: string
+        enum: [auto, "1", "2", "3", "4", "5", "6", "9", "10", "11", "12", "13", "14", "15", "16",
+               "21", "22", "23", "24", "25", "26", "27", "28", "29", "30", "31", "32", "33"]
       circular: {type: boolean}
       metagenome: {type: boolean}
       hints: *input
@@ -52,7 +55,7 @@ properties:
       format:
         type: array
         items: {type: string, enum: [genbank, gtf, bed12, tbl]}
-      locus_tag: {type: string}
+      locus_tag: {type: string, pattern: "^[A-Za-z][A-Za-z0-9]*$"}
   evaluate:
     description: A known annotation for `hmmgenome evaluate` to score the results against.
     <<: *section
@@ -83,7 +86,7 @@ properties:
         description: Also write comparison_windows.gff3 or .bed.
         type: string
         enum: [gff3, bed]
-      window: *count
+      window: {type: integer, minimum: 100}
 
   tracks:
     description: bedGraph files to segment.
@@ -94,7 +97,7 @@ properties:
     description: Options of `hmmgenome segment`.
     <<: *section
     properties:
-      states: *count
+      states: {type: integer, minimum: 1, maximum: 32}
 
   custom:
     description: Your own models by label. Each is decoded on every genome.

@@ -60,7 +60,8 @@ def run(
     Each GENOME is a file or a folder of them. A second run redoes only what has changed, and a bad
     genome does not stop the others.
     """
-    from hmmgenome.pipeline.runner import as_file, gather_config, run_workflow
+    from hmmgenome.pipeline.config import gather_config
+    from hmmgenome.pipeline.runner import as_file, run_workflow
 
     if not (genomes or samples or models or configfile or config):
         raise click.UsageError("name a GENOME, or give --samples or --configfile")

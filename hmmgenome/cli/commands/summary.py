@@ -15,14 +15,19 @@ from hmmgenome.cli.outputs import output_folder
 @click.option(
     "--link", cls=SeveralValues, type=INPUT_FILE, metavar="FILE...", help="Other files to link."
 )
+@click.option("--unfinished", cls=SeveralValues, metavar="NAME...", help="Genomes that failed.")
 def summary(
-    folders: tuple[Path, ...], output: Path, comparison: Path | None, link: tuple[Path, ...]
+    folders: tuple[Path, ...],
+    output: Path,
+    comparison: Path | None,
+    link: tuple[Path, ...],
+    unfinished: tuple[str, ...],
 ) -> None:
     """Write summary.tsv and index.html over the genomes' reports."""
     from hmmgenome.report.pages import index_page
     from hmmgenome.report.summary import Summary
 
-    gathered = Summary.read(output, folders, comparison, link)
+    gathered = Summary.read(output, folders, comparison, link, unfinished)
     with output_folder(output) as outputs:
         outputs.open("summary.tsv").writelines(gathered.table())
         outputs.open("index.html").write(index_page(gathered))
