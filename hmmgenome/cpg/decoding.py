@@ -1,7 +1,7 @@
 """Finding the islands of each record with a trained model."""
 
-from collections.abc import Iterator
-from itertools import chain, groupby
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -49,9 +49,13 @@ def decode(
         yield from ((record, []) for record in genome)
         return
     found = ordered_map(lambda batch: _decode_batch(model, batch), _batches(genome), threads)
-    for record, pieces in groupby(chain.from_iterable(found), key=lambda piece: piece[0]):
-        islands = chain.from_iterable(islands for _, islands in pieces)
-        yield record, [_feature(record, *ranked) for ranked in enumerate(islands, 1)]
+    islands: list[Feature] = []
+    for (record, _, end), in_piece in chain.from_iterable(found):
+        for island in in_piece:
+            islands.append(_feature(record, len(islands) + 1, island))
+        if end == record.length:
+            yield record, islands
+            islands = []
 
 
 def _feature(record: Record, rank: int, island: _Island) -> Feature:
@@ -70,29 +74,45 @@ def _batches(genome: Genome) -> Iterator[list[Window]]:
     return batched(pieces, lambda piece: piece.end - piece.start, PIECE)
 
 
-def _decode_batch(model: IslandModel, batch: list[Window]) -> list[tuple[Record, list[_Island]]]:
-    """Return the islands that start in each piece."""
+def _decode_batch(
+    model: IslandModel, batch: list[Window]
+) -> Iterable[tuple[Window, list[_Island]]]:
+    """Return each piece with the islands that start in it."""
     letters = [record.letters(start - _MARGIN, end + _MARGIN) for record, start, end in batch]
     observations = observe(letters)
+    # Most short contigs have too few CpGs to be worth decoding.
+    rich = np.flatnonzero(observations.cpg_counts >= model.limits.min_cpgs).tolist()
+    if len(rich) < len(batch):
+        letters = [letters[piece] for piece in rich]
+        observations = observe(letters)
+    found: list[list[_Island]] = [[] for _ in batch]
+    for piece, island in _islands(model, letters, observations) if rich else ():
+        window = batch[rich[piece]]
+        origin = max(window.start - _MARGIN, 0)
+        if window.start <= origin + island.start < window.end:
+            placed = island._replace(start=origin + island.start, end=origin + island.end)
+            found[rich[piece]].append(placed)
+    return zip(batch, found, strict=True)
+
+
+def _islands(
+    model: IslandModel, letters: list[bytes], observations: Observations
+) -> Iterator[tuple[int, _Island]]:
+    """Yield each island with the number of its sequence."""
     symbols, edges = observations
-    found: list[tuple[Record, list[_Island]]] = [(piece.record, []) for piece in batch]
     firsts, ends = _island_runs(model, observations)
     if not len(firsts):
-        return found
-
+        return
     posteriors = model.hmm.map_posteriors(symbols, lambda _, block: block[:, ISLAND], 1)
-    pieces = np.searchsorted(symbols.bounds, firsts, "right") - 1
+    owners = np.searchsorted(symbols.bounds, firsts, "right") - 1
     undepleted = _undepleted(observations, model.limits.max_sequence_ratio)
-    for piece, first, end in zip(pieces.tolist(), firsts.tolist(), ends.tolist(), strict=True):
-        window, span = batch[piece], edges[first : end + 1] - edges[symbols.bounds[piece]]
+    for owner, first, end in zip(owners.tolist(), firsts.tolist(), ends.tolist(), strict=True):
+        span = edges[first : end + 1] - edges[symbols.bounds[owner]]
         left, right = int(span[0]), int(span[-1])
-        made_of = composition(letters[piece][left:right])
-        origin = max(window.start - _MARGIN, 0)
-        owned = window.start <= origin + left < window.end
-        if owned and made_of.gc_content >= model.limits.min_gc and not undepleted[piece]:
+        made_of = composition(letters[owner][left:right])
+        if made_of.gc_content >= model.limits.min_gc and not undepleted[owner]:
             posterior = float(posteriors[first:end] @ np.diff(span)) / (right - left)
-            found[piece][1].append(_Island(origin + left, origin + right, posterior, made_of))
-    return found
+            yield owner, _Island(left, right, posterior, made_of)
 
 
 def _island_runs(model: IslandModel, observations: Observations) -> tuple[np.ndarray, np.ndarray]:
@@ -117,6 +137,5 @@ def _undepleted(observations: Observations, max_ratio: float) -> np.ndarray:
     """Mark the sequences that are too long to be an island, and yet rich in CpG throughout."""
     symbols, edges = observations
     expected = np.add.reduceat(EXPECTED_BY_SYMBOL[symbols.values], symbols.bounds[:-1])
-    cpgs = np.diff(symbols.bounds) // 2
     known = np.add.reduceat(np.diff(edges) * (symbols.values != ASSEMBLY_GAP), symbols.bounds[:-1])
-    return (known > LONGEST_EXCERPT) & (cpgs > max_ratio * expected)
+    return (known > LONGEST_EXCERPT) & (observations.cpg_counts > max_ratio * expected)

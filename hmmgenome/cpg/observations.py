@@ -54,6 +54,11 @@ class Observations(NamedTuple):
     edges: np.ndarray
 
     @property
+    def cpg_counts(self) -> np.ndarray:
+        """The number of CpGs in each sequence."""
+        return np.diff(self.symbols.bounds) // 2
+
+    @property
     def is_cpg(self) -> np.ndarray:
         return (self.symbols.values < FIRST_SPACE) | (self.symbols.values == UNREADABLE_CPG)
 

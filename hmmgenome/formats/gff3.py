@@ -32,7 +32,8 @@ def format_record(record: Landmark, features: Iterable[Feature]) -> str:
     if record.circular:
         attributes = {"ID": feature_id(name, "region"), "Is_circular": "true"}
         features = chain([Feature(name, "region", 0, length, attributes=attributes)], features)
-    return format_region(name, length) + "".join(map(format_feature, features))
+    region = format_region(name, length)
+    return region + "".join(map(format_feature, features)) if features else region
 
 
 def format_region(name: str, length: int) -> str:

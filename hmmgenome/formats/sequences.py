@@ -11,7 +11,7 @@ from hmmgenome.core.errors import DataError
 from hmmgenome.formats import fasta, flatfile
 from hmmgenome.formats.letters import clean_letters
 from hmmgenome.formats.text import PathLike, display_name, first_text, open_text
-from hmmgenome.sequence.genome import Entry, Genome
+from hmmgenome.sequence.genome import Entry, Genome, Piece
 
 if TYPE_CHECKING:
     from Bio.SeqRecord import SeqRecord
@@ -65,10 +65,11 @@ def build_entries(raw: Iterable[RawPiece], source: str, unique: bool = True) -> 
     pieces = _checked(raw, source, unique)
     first, rest = next(pieces), []
     for piece in chain(pieces, [first]):  # Any named piece ends the last record.
-        if not piece.name:
-            rest.append(piece.letters)
+        if not piece[0]:
+            rest.append(piece[1])
             continue
-        yield first._replace(letters=b"".join([first.letters, *rest])) if rest else first
+        entry = Entry._make(first)
+        yield entry._replace(letters=b"".join([entry.letters, *rest])) if rest else entry
         first, rest = piece, []
 
 
@@ -110,7 +111,7 @@ def _parse_fastq(handle: TextIO) -> Iterator[RawPiece]:
 
 def _checked(
     raw: Iterable[RawPiece], source: str, unique: bool, circular: bool = False
-) -> Iterator[Entry]:
+) -> Iterator[Piece]:
     """Yield the non-empty pieces of valid records. Only the first piece of each has a name."""
     numbers: dict[str, int] = {}
     number = length = empty = 0
@@ -139,10 +140,8 @@ def _checked(
             letters = clean_letters(text, length)
         except DataError as error:
             raise DataError(f"record '{name}': {error}") from None
-        if letters and length:
-            yield Entry("", letters)
-        elif letters:
-            yield Entry(name, letters, description, is_circular)
+        if letters:
+            yield "" if length else name, letters, description, is_circular
         length += len(letters)
         if length > MAX_LENGTH:
             raise DataError(f"record '{name}' is longer than the limit of {MAX_LENGTH:,} bases")

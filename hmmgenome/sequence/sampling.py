@@ -1,5 +1,6 @@
 """Choosing a bounded training sample that is spread over a genome."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +22,15 @@ def spread_sample(genome: Genome, bases: int, width: int) -> list[Window]:
 
     A genome of at most `bases` is returned whole. The order of records makes no difference.
     """
-    windows = [
-        Window(record, start, min(start + width, record.length))
-        for record in sorted(genome, key=lambda record: (-record.length, record.name))
-        for start in range(0, record.length, width)
-    ]
-    total = genome.length
-    if total <= bases:
-        return windows
-    count = max(1, round(len(windows) * bases / total))
-    return [windows[i] for i in ((np.arange(count) + 0.5) * len(windows) / count).astype(int)]
+    records = genome.longest_first
+    lengths = np.fromiter(map(attrgetter("length"), records), np.int64, len(records))
+    firsts = np.append(0, np.cumsum(-(-lengths // width)))  # each record's first window
+    count = int(firsts[-1])
+    chosen = np.arange(count)
+    if genome.length > bases:
+        wanted = max(1, round(count * bases / genome.length))
+        chosen = ((np.arange(wanted) + 0.5) * count / wanted).astype(int)
+    owners = firsts.searchsorted(chosen, "right") - 1
+    starts = (chosen - firsts[owners]) * width
+    ends = np.minimum(starts + width, lengths[owners])
+    return list(map(Window, (records[i] for i in owners.tolist()), starts.tolist(), ends.tolist()))

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import pickle
 
 import pytest
 from Bio import SeqIO
@@ -14,6 +15,8 @@ from hmmgenome import DataError, read_genome
 from hmmgenome.formats import fasta, sequences
 from hmmgenome.formats.names import genome_name, name_genomes
 from hmmgenome.formats.sequences import read_entries
+from hmmgenome.sequence.genome import Entry, Genome
+from hmmgenome.sequence.sampling import spread_sample
 
 SAME = """crlf.fa crlf_nodesc.fa cr.fa bom.fa blank_in.fa blank_lead.fa text_before.fa
 semi_before.fa semi_mid.fa lower.fa rna.fa digits.fa oneline.fa nofinalnl.fa latin1.fa g.gbk z.fa.gz
@@ -150,7 +153,8 @@ def test_headers_that_say_circular(saved, description, circular):
 
 def test_a_genome_too_large_for_memory_reads_the_same(messy, monkeypatch):
     expected = content(messy / "clean.fa")
-    monkeypatch.setattr("hmmgenome.sequence.genome._IN_MEMORY", 1000)
+    monkeypatch.setattr("hmmgenome.core.spool._IN_MEMORY", 1000)
+    monkeypatch.setattr("hmmgenome.core.spool._PAGE", 64)
     assert content(messy / "clean.fa") == expected
     second = read_genome(messy / "clean.fa").records[1]
     assert (
@@ -210,3 +214,20 @@ def test_genome_names(tmp_path):
     assert name_genomes([tmp_path]) == {"x": tmp_path / "x.fa"}
     with pytest.raises(DataError, match=r"x\.fa and other/x\.gbk"):
         name_genomes([tmp_path, "other/x.gbk"])
+
+
+def test_a_genome_kept_on_disk_can_go_to_another_process(monkeypatch, messy):
+    monkeypatch.setattr("hmmgenome.core.spool._IN_MEMORY", 100)
+    genome = read_genome(messy / "clean.fa")
+    copy = pickle.loads(pickle.dumps(genome))
+    assert [record.letters() for record in copy] == [record.letters() for record in genome]
+
+
+def test_a_sample_is_spread_over_the_longest_records_first():
+    genome = Genome.of(Entry(name, b"A" * n) for name, n in [("b", 10), ("c", 25), ("a", 10)])
+    windows = [(w.record.name, w.start, w.end) for w in spread_sample(genome, 45, 10)]
+    assert windows == [("c", 0, 10), ("c", 10, 20), ("c", 20, 25), ("a", 0, 10), ("b", 0, 10)]
+    assert [(w.record.name, w.start) for w in spread_sample(genome, 18, 10)] == [
+        ("c", 10),
+        ("a", 0),
+    ]
