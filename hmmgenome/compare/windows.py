@@ -7,10 +7,11 @@ import numpy as np
 
 from hmmgenome.compare.hits import evidence, flaws
 from hmmgenome.compare.scoring import UNKNOWN, Scorer
-from hmmgenome.hmm import HMM, Precomputed
+from hmmgenome.hmm import HMM, Precomputed, Runs, Sequences
 from hmmgenome.sequence.features import Feature, feature_id
 from hmmgenome.sequence.genome import Entry
 
+_NO_MODEL = -1
 _BASES_PER_SWITCH = 1_000_000
 _FLAWED_ODDS = -1
 """Gaps and simple repeats lean to `unknown`, but only a long one breaks a stretch."""
@@ -33,9 +34,24 @@ def explain_stretches(
     )
     odds = evidence(scores)
     odds[flaws(scores) != ""] = _FLAWED_ODDS
-    cuts = np.cumsum([len(e) - 1 for e in edges])[:-1]
-    parts = zip(queries, edges, np.split(scores.bits, cuts), np.split(odds, cuts), strict=True)
-    return [_stretches(query.name, places, b, o, scorer.names) for query, places, b, o in parts]
+    windows = Sequences.from_lengths(odds, [len(places) - 1 for places in edges])
+    runs, posteriors = _join(windows, window)
+    bits = np.add.reduceat(scores.bits, runs.starts)[np.arange(len(posteriors)), runs.values]
+    owners = windows.bounds.searchsorted(runs.starts, "right") - 1
+    ends = runs.ends - windows.bounds[owners]
+
+    stretches: list[list[Feature]] = [[] for _ in queries]
+    columns = (column.tolist() for column in (owners, ends, runs.values, posteriors, bits))
+    for owner, end, model, score, gain in zip(*columns, strict=True):
+        name, found = queries[owner].name, stretches[owner]
+        attributes: dict[str, str | float] = {"ID": feature_id(name, f"stretch{len(found) + 1}")}
+        if model == _NO_MODEL:
+            attributes["Name"] = UNKNOWN
+        else:
+            attributes |= {"Name": scorer.names[model], "bits": round(gain, 2)}
+        span = found[-1].end if found else 0, edges[owner][end]
+        found.append(Feature(name, "region", *span, score=score, attributes=attributes))
+    return stretches
 
 
 def _edges(length: int, window: int) -> list[int]:
@@ -43,34 +59,21 @@ def _edges(length: int, window: int) -> list[int]:
     return [length * i // count for i in range(count + 1)]
 
 
-def _stretches(
-    query: str, edges: list[int], bits: np.ndarray, odds: np.ndarray, names: tuple[str, ...]
-) -> list[Feature]:
-    support = odds.clip(0).sum(axis=0)
-    sources = np.argsort(-support, kind="stable")[:_MAX_SOURCES]
-    odds = np.column_stack([np.zeros(len(odds)), odds[:, sources]])
-    count = len(sources) + 1
-    switch = min(edges[1] / _BASES_PER_SWITCH, 0.5)
+def _join(odds: Sequences, window: int) -> tuple[Runs, np.ndarray]:
+    """Return the runs of windows that one model explains, and their mean posteriors.
+
+    State 0 is no model. The others are each query's own sources, by falling support.
+    """
+    support = np.add.reduceat(odds.values.clip(0), odds.bounds[:-1])
+    sources = np.argsort(-support, axis=1, kind="stable")[:, :_MAX_SOURCES]
+    sources = sources.repeat(np.diff(odds.bounds), axis=0)
+    by_state = np.pad(np.take_along_axis(odds.values, sources, axis=1), ((0, 0), (1, 0)))
+    observed, count = Sequences(by_state, odds.bounds), by_state.shape[1]
+    switch = min(window / _BASES_PER_SWITCH, 0.5)
     hmm = HMM(
         np.full(count, 1 / count), (1 - switch) * np.eye(count) + switch / count, Precomputed(count)
     )
-    path = hmm.viterbi(odds)
-    posteriors = hmm.posteriors(odds, 1)[np.arange(len(odds)), path.states]
-
-    features = []
-    for rank, (first, end, state) in enumerate(zip(*path.runs(), strict=True), 1):
-        attributes: dict[str, str | float] = {
-            "ID": feature_id(query, f"stretch{rank}"),
-            "Name": UNKNOWN,
-        }
-        if state:
-            source = sources[state - 1]
-            attributes |= {
-                "Name": names[source],
-                "bits": round(float(bits[first:end, source].sum()), 2),
-            }
-        score = float(posteriors[first:end].mean())
-        features.append(
-            Feature(query, "region", edges[first], edges[end], score=score, attributes=attributes)
-        )
-    return features
+    states = np.concatenate([path.states for path in hmm.viterbi_all(observed, 1)])
+    runs = Runs.of(states, odds.bounds)
+    models = np.where(runs.values > 0, sources[runs.starts, runs.values - 1], _NO_MODEL)
+    return runs._replace(values=models), hmm.mean_posteriors(observed, runs, 1)

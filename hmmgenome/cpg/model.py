@@ -44,7 +44,7 @@ class IslandModel:
             symbols, edges = observe([letters])
             return symbols.values, edges
 
-        return Reading(self.hmm, read)
+        return Reading(self.hmm, read, "CpGs and the spaces between them")
 
     def to_data(self) -> Data:
         limits = self.limits._asdict()

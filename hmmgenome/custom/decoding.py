@@ -17,7 +17,7 @@ from hmmgenome.sequence.genome import Record
 
 Method = Literal["viterbi", "posterior"]
 
-_GROUP_BASES = 1 << 18
+GROUP_BASES = 1 << 18
 
 
 def decode(
@@ -40,7 +40,7 @@ def decode(
         except ImpossibleSequence as error:
             raise impossible(group[error.index].name) from None
 
-    groups = batched(records, lambda record: record.length, 0 if paths else _GROUP_BASES)
+    groups = batched(records, lambda record: record.length, 0 if paths else GROUP_BASES)
     return chain.from_iterable(ordered_map(work, groups, threads))
 
 

@@ -17,12 +17,13 @@ Result = TypeVar("Result")
 class ImpossibleSequence(DataError):
     """No path through the model gives the sequence, whose number is `index`."""
 
-    def __init__(self, index: int) -> None:
-        super().__init__(index)
-        self.index = index
+    def __init__(self, index: int, reason: str = "") -> None:
+        super().__init__(index, reason)
+        self.index, self.reason = index, reason
 
     def __str__(self) -> str:
-        return f"sequence {self.index} is impossible: no path through the model can produce it"
+        general = f"sequence {self.index} is impossible: no path through the model can produce it"
+        return self.reason or general
 
 
 class Constraints(NamedTuple):

@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.runs import Runs
 from hmmgenome.hmm import decoding
-from hmmgenome.hmm.decoding import STATE
+from hmmgenome.hmm.decoding import STATE, Path
 from hmmgenome.hmm.emissions.combined import Combined
 from hmmgenome.hmm.evidence import Evidence, ImpossibleSequence
 from hmmgenome.hmm.graph import Graph
 from hmmgenome.hmm.model import HMM, check_size
 from hmmgenome.hmm.naming import unknown_name
 from hmmgenome.hmm.pattern import MAX_LINKS, Pattern
+from hmmgenome.hmm.sequences import Many
 
 MAX_NETWORK_STATES = 30_000
 LEAVE = 0.1
@@ -143,13 +144,20 @@ class Network:
 
     def align(self, sequence: ArrayLike) -> Alignment:
         """Find the most probable boundaries."""
-        evidence = Evidence.of(self.emissions, [sequence])
+        return self.align_all([sequence], threads=1)[0]
+
+    def align_all(self, sequences: Many, threads: int | None = None) -> list[Alignment]:
+        evidence = Evidence.of(self.emissions, sequences)
+        lengths = np.diff(evidence.bounds)
         try:
-            if not len(evidence.encoded) and not self._pattern.optional:
-                raise ImpossibleSequence(0)
-            (path,) = decoding.viterbi(self.graph, evidence, threads=1)
-        except ImpossibleSequence:
-            raise DataError(self._why_not(len(evidence.encoded))) from None
+            if not (lengths.all() or self._pattern.optional):
+                raise ImpossibleSequence(int(lengths.argmin()))
+            paths = decoding.viterbi(self.graph, evidence, threads)
+        except ImpossibleSequence as error:
+            raise ImpossibleSequence(error.index, self._why_not(lengths[error.index])) from None
+        return list(map(self._alignment, paths))
+
+    def _alignment(self, path: Path) -> Alignment:
         steps = path.runs()
         visited = self._node[steps.values]
         # Within one model, nothing marks where a label ends if the same label follows.
@@ -164,7 +172,7 @@ class Network:
         return Alignment(tuple(segments), self._won(visited), states, path.log_probability)
 
     def _won(self, visited: np.ndarray) -> tuple[str, ...]:
-        inside = [self._pattern.branches[self._items[node]] for node in Runs.of(visited).values]
+        inside = [self._pattern.branches[self._items[node]] for node in visited.tolist()]
         return tuple(
             branch.text
             for before, now in pairwise([[], *inside])

@@ -6,6 +6,7 @@ from hmmgenome import DataError, compare_sequences, train_genome
 from hmmgenome.compare import GenomeModel, Scorer, compare
 from hmmgenome.compare.model import at_order
 from hmmgenome.core.archive import pack, unpack
+from hmmgenome.formats.gff3 import format_feature
 from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.sequence.alphabet import encode, encode_iupac, reverse_complement_letters
@@ -140,6 +141,18 @@ def test_windows_show_a_chimera(models, unseen):
     assert [s.attributes["Name"] for s in stretches] == ["ecoli", "human", "ecoli", "unknown"]
     assert [s.end for s in stretches] == pytest.approx([30_000, 36_000, 56_000, 61_000], abs=1000)
     assert [s.start for s in stretches] == [0, *(s.end for s in stretches[:-1])]
+
+
+def test_a_query_s_stretches_do_not_depend_on_the_others(models, unseen):
+    ecoli, human = unseen["ecoli"][200_000:], unseen["human"]
+    letters = ecoli[:9000] + human[:6000], b"ACGT", human[:700], random_dna(3000) + ecoli[:5000]
+    scorer, queries = Scorer(models), [Entry(f"q{i}", text) for i, text in enumerate(letters)]
+
+    def stretches(some):
+        (part,) = compare(scorer, some, window=500)
+        return [format_feature(stretch) for found in part.stretches for stretch in found]
+
+    assert stretches(queries) == [row for query in queries for row in stretches([query])]
 
 
 def test_model_size_follows_the_data(genomes):
