@@ -51,6 +51,9 @@ def simulations(rows: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     yield "1% spikes", truth, random.normal(truth, 0.1) + 5 * (random.random(rows) < 0.01)
     truth = true_levels([30, 0, 15, 45, 60, 600], rows, random)
     yield "Read depth", truth, random.poisson(truth).astype(float)
+    truth = true_levels([30, 15, 45, 60], rows // 4, random).repeat(4)
+    reads = np.convolve(random.poisson(truth / 4), np.ones(4))[1:-2]
+    yield "Read depth, in bins a quarter of a read long", truth, reads
     truth = true_levels([0.41, 0.36, 0.5], rows, random)
     yield "GC content", truth, random.binomial(200, truth) / 200
 

@@ -39,20 +39,33 @@ def choose_levels(values: Sequences, states: int | None, threads: int | None) ->
     # By the Bayesian information criterion; the switches have been paid for already.
     price = math.log(len(rows) + 1)
 
-    while best.hmm.n_states < (states or MAX_CHOSEN_STATES):
+    latest = best
+    while latest.hmm.n_states < (states or MAX_CHOSEN_STATES):
         rejected = []
-        for level in _missing_levels(best, sample, rows, threads):
-            means, variances = best.gaussian.means, best.gaussian.variances
+        for level in _missing_levels(latest, sample, rows, threads):
+            means, variances = latest.gaussian.means, latest.gaussian.variances
             richer = _fit(sample, np.append(means, level), np.append(variances, 1), threads)
-            if richer.log_likelihood > best.log_likelihood + price and _distinct(richer.gaussian):
-                best = richer
+            # Until each change has its level, one wide state may hold gains and losses together.
+            gain = richer.log_likelihood - latest.log_likelihood
+            if gain > price and _distinct(_without_widest(richer.gaussian)):
+                latest = richer
                 break
             rejected.append(richer)
         else:
             if not states:
                 break
-            best = max(rejected, key=lambda fit: fit.log_likelihood)
+            latest = max(rejected, key=lambda fit: fit.log_likelihood)
+        best = latest if states or _distinct(latest.gaussian) else best
+    if best is not latest:
+        narrow = _without_widest(latest.gaussian)
+        trimmed = _fit(sample, narrow.means, narrow.variances, threads)
+        if trimmed.log_likelihood > best.log_likelihood + price and _distinct(trimmed.gaussian):
+            best = trimmed
     return _model(best.gaussian.select(np.argsort(best.gaussian.means)))
+
+
+def _without_widest(gaussian: Gaussian) -> Gaussian:
+    return gaussian.select(np.argsort(gaussian.variances, kind="stable")[:-1])
 
 
 def _model(gaussian: Gaussian) -> HMM:

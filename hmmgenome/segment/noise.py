@@ -11,7 +11,7 @@ REACH = 2
 """A row is compared with this many on each side, so no longer run of rows is an outlier."""
 _MEDIAN_STEP = 0.9539
 """The median distance between two draws from the standard normal distribution."""
-_STEPS_USED = 200_000
+_STEPS_USED, _MEDIAN_ROWS = 200_000, 1000
 _BLOCK = 1 << 15
 
 
@@ -23,6 +23,10 @@ def noise_level(values: np.ndarray) -> float:
         return float(np.ptp(values)) / len(values) or 1.0
     # Most steps are 0 in a track of small counts, or one without noise.
     return float(np.median(steps) or steps.mean()) / _MEDIAN_STEP
+
+
+def rough_median(values: np.ndarray) -> float:
+    return float(np.median(values[:: len(values) // _MEDIAN_ROWS + 1]))
 
 
 def lone_outliers(values: Sequences) -> np.ndarray:

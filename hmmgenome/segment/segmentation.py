@@ -8,15 +8,14 @@ import numpy as np
 from hmmgenome.core.errors import DataError
 from hmmgenome.hmm import HMM, Gaussian, Runs, Sequences
 from hmmgenome.segment.levels import choose_levels
-from hmmgenome.segment.noise import REACH, lone_outliers, noise_level
+from hmmgenome.segment.noise import REACH, lone_outliers, noise_level, rough_median
+from hmmgenome.segment.resampling import resample
 from hmmgenome.sequence.features import Feature, feature_id
 from hmmgenome.sequence.track import Track
 
 MAX_STATES = 32
 _LARGEST_VALUE = 1e100
 _FARTHEST = 1e12  # In units of the noise, so that no square overflows.
-_LONG_ROW, _MOST_COPIES = 10, 10
-_MEDIAN_ROWS = 1000
 
 
 class Segmentation(NamedTuple):
@@ -34,12 +33,10 @@ def segment(
     if states is not None and not 1 <= states <= MAX_STATES:
         raise DataError(f"the number of states must be from 1 to {MAX_STATES}, not {states}")
     starts, ends, values = _measured_rows(tracks)
-    noise, centre = noise_level(values.values), _rough_median(values.values)
-    copied = _extra_copies(ends - starts)
-    scaled = Sequences(
-        np.insert(values.values, copied, values.values[copied]),
-        values.bounds + copied.searchsorted(values.bounds),
-    )
+    scaled, of_row = resample(values, ends - starts)
+    # A long row's copies are no evidence of low noise.
+    noise = noise_level((values if len(scaled.values) > len(starts) else scaled).values)
+    centre = rough_median(values.values)
     # In place, for a track may have tens of millions of rows.
     np.subtract(scaled.values, centre, out=scaled.values)
     np.divide(scaled.values, noise, out=scaled.values).clip(-_FARTHEST, _FARTHEST, scaled.values)
@@ -50,10 +47,7 @@ def segment(
     certainty = hmm.map_posteriors(
         scaled, lambda at, block: block[np.arange(len(block)), path[at : at + len(block)]], threads
     )
-    if len(copied):
-        rows = np.arange(len(starts))
-        middles = rows + (copied.searchsorted(rows) + copied.searchsorted(rows, "right") + 1) // 2
-        path, certainty, outliers = path[middles], certainty[middles], outliers[middles]
+    path, certainty, outliers = path[of_row], certainty[of_row], outliers[of_row]
 
     levels = centre + noise * cast(Gaussian, hmm.emissions).means
     segments = _segments(tracks, starts, ends, values, path, certainty, outliers)
@@ -90,20 +84,6 @@ def _measured_rows(tracks: Sequence[Track]) -> tuple[np.ndarray, np.ndarray, Seq
         np.add(ends, ends == starts, out=ends),  # A point counts as one base.
         Sequences(values, bounds - missing.searchsorted(bounds)),
     )
-
-
-def _extra_copies(lengths: np.ndarray) -> np.ndarray:
-    """Return a very long row's number once for each extra time that it counts.
-
-    Coverage files merge a whole deletion into one row.
-    """
-    unit = int(_LONG_ROW * _rough_median(lengths))
-    rows = np.flatnonzero(lengths >= 2 * unit)
-    return rows.repeat((lengths[rows] // unit).clip(max=_MOST_COPIES) - 1)
-
-
-def _rough_median(values: np.ndarray) -> float:
-    return float(np.median(values[:: len(values) // _MEDIAN_ROWS + 1]))
 
 
 def _segments(

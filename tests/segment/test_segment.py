@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 
 from hmmgenome import DataError, segment_track
+from hmmgenome.core.runs import Runs
 from hmmgenome.hmm import Sequences
+from hmmgenome.segment import segment
 from hmmgenome.segment.noise import _running_median, noise_level
+from hmmgenome.sequence.track import Track
 
 LENGTHS = [300, 40, 500, 15, 200]
 LEVELS = [0, 0.58, 0, -1, 0]
@@ -55,6 +58,36 @@ def test_read_depth_whose_noise_grows_with_it():
     depths = [30, 0, 30, 900, 30, 60]
     found = segment_track(np.random.default_rng(0).poisson(np.repeat(depths, 400)))
     assert found["mean"].tolist() == pytest.approx(depths, rel=0.03)
+
+
+def coverage(seed):
+    """Return the depth of 150-base reads at each base, and where its copy number changes."""
+    ends = np.array([300, 320, 800, 850, 1200, 1205, 1500, 1510, 2000]) * 1000
+    copies = np.repeat([2, 1, 2, 3, 2, 0, 2, 4, 2], np.diff(ends, prepend=0))
+    reads = np.random.default_rng(seed).poisson(copies / 10).cumsum()
+    return (reads - np.append(np.zeros(150), reads[:-150])), ends
+
+
+@pytest.mark.parametrize("width", [1, 25, 500])
+@pytest.mark.parametrize("seed", range(3))
+def test_gains_and_losses_in_coverage_of_any_bin_width(width, seed):
+    depth, ends = coverage(seed)
+    found = segment_track(depth.reshape(-1, width).mean(axis=1))
+    assert (width * found.end).tolist() == pytest.approx(ends, abs=800)
+
+
+def test_coverage_whose_equal_neighbours_are_merged():
+    depth, ends = coverage(0)
+    (found,) = segment([Track("c", *Runs.of(depth))]).segments
+    assert [feature.end for feature in found] == pytest.approx(ends, abs=800)
+
+
+def test_correlated_rows_of_short_sequences_all_get_a_segment():
+    depth, _ = coverage(0)
+    parts = [depth[:3], depth[:0], depth[1000:200_000], depth[5000:5040]]
+    tracks = [Track("c", np.arange(len(p)), np.arange(len(p)) + 1, p) for p in parts]
+    ends = [[feature.end for feature in found] for found in segment(tracks).segments]
+    assert ends == [[3], [], [199_000], [40]]
 
 
 @pytest.mark.parametrize(
