@@ -11,8 +11,7 @@ import hmmgenome
 from benchmarks.common import HMMGENOME, best_seconds, parser, print_table, run, scratch, unpacked
 from benchmarks.segment import write_track
 from hmmgenome.api.segments import segment_track
-from hmmgenome.custom import decoding, training
-from hmmgenome.custom.alignment import Aligner
+from hmmgenome.custom import training
 from hmmgenome.formats.own_models import read_own_model
 
 OWN_MODEL = Path(__file__).parents[1] / "examples" / "gc_content.yaml"
@@ -168,7 +167,7 @@ def own_model_cases(genome: Path, label: str) -> Iterator[Case]:
     yield Case(
         "Decode with it",
         label,
-        lambda: list(decoding.decode(model, read(genome), threads=1)),
+        lambda: hmmgenome.decode_sequences(genome, model, threads=1),
         ("decode", genome, "--model", OWN_MODEL),
         genome,
         "decode_custom",
@@ -177,7 +176,7 @@ def own_model_cases(genome: Path, label: str) -> Iterator[Case]:
     yield Case(
         "Align",
         label,
-        lambda: list(Aligner(model.labelled(), PATTERN, {})(read(genome), threads=1)),
+        lambda: hmmgenome.align_sequences(genome, model, PATTERN, threads=1),
         ("align", genome, "--model", OWN_MODEL, "--path", PATTERN),
         genome,
         "align",

@@ -18,8 +18,8 @@ _LOG_SHARES = np.log([len(bases) / 4 for bases in IUPAC_CLASSES])
 class Complexity(NamedTuple):
     """For each sequence: its unambiguous bases, and those that end a word seen earlier in it.
 
-    `own_score` is the log-likelihood under a first-order chain fitted to the sequence itself, less
-    the cost of its parameters. `triplet_bias` is what a second-order chain adds, beyond chance.
+    `own_score` is the log-likelihood under the sequence's own GC content or first-order chain, less
+    the cost of their parameters. `triplet_bias` is what a second-order chain adds, beyond chance.
     """
 
     known: np.ndarray
@@ -39,14 +39,15 @@ def measure(sequences: Sequences) -> Complexity:
     bases = np.einsum("sbc->sc", pairs)
     counted = bases.sum(axis=1)
     first, second = _best_fit(pairs), _best_fit(counts)
+    strong = bases[:, C] + bases[:, G]
+    by_gc = _best_fit(np.column_stack([strong, counted - strong])[:, None]) - counted * np.log(2)
+    parameter_cost = np.log1p(known) / 2
+    own = np.maximum(first - _FIRST_ORDER_PARAMETERS * parameter_cost, by_gc - parameter_cost)
     return Complexity(
         known,
         repeated,
-        gc=(bases[:, C] + bases[:, G]) / counted.clip(1),
-        own_score=first
-        + ambiguous_score
-        - (known - counted) * np.log(4)
-        - _FIRST_ORDER_PARAMETERS / 2 * np.log1p(known),
+        gc=strong / counted.clip(1),
+        own_score=own + ambiguous_score - (known - counted) * np.log(4),
         triplet_bias=second - first - (_SECOND_ORDER_PARAMETERS - _FIRST_ORDER_PARAMETERS) / 2,
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.hmm import HMM, Markov, Reading
+from hmmgenome.hmm.probabilities import stationary
 from hmmgenome.sequence.alphabet import IUPAC_CLASSES, encode_iupac
 
 MAX_ORDER = 5
@@ -41,7 +42,7 @@ def build(emissions: Markov) -> HMM:
 
 def start_anywhere(hmm: HMM) -> HMM:
     """Start in each state as often as the chain is in it, for a query is cut out at random."""
-    return replace(hmm, start=np.linalg.matrix_power(hmm.transitions, 2**20)[0])
+    return replace(hmm, start=stationary(hmm.transitions))
 
 
 def at_order(emissions: Markov, order: int) -> Markov:

@@ -24,6 +24,7 @@ from hmmgenome.cpg.observations import (
 from hmmgenome.cpg.screening import screen
 from hmmgenome.hmm import HMM, Sequences
 from hmmgenome.hmm.naming import UNKNOWN
+from hmmgenome.hmm.probabilities import stationary
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome
 from hmmgenome.sequence.sampling import Window, spread_sample
@@ -38,7 +39,7 @@ _EDGE_DOUBT = 50
 """Annotations disagree on edges, so this many bases beside a known island have no label."""
 _SMALLEST_SHARE = 0.02
 """The share of known islands that the limits may exclude."""
-_ANY_RATIO = 100.0
+_ANY_RATIO = 100.0  # No sequence is this rich in CpG, so none is ruled out.
 
 
 def train(
@@ -104,8 +105,7 @@ def _fit(
 
 def _reversible(hmm: HMM) -> HMM:
     """Make the chain read the same backwards, so that both strands give the same islands."""
-    stationary = np.linalg.matrix_power(hmm.transitions, 2**20)[0]
-    flows = stationary[:, None] * hmm.transitions
+    flows = stationary(hmm.transitions)[:, None] * hmm.transitions
     flows = (flows + flows.T) / 2
     start = flows.sum(axis=1)
     return replace(hmm, start=start, transitions=flows / start[:, None])

@@ -33,7 +33,7 @@ class KnownGenes(NamedTuple):
 
 
 def read_genes(path: PathLike, genome: Genome) -> KnownGenes:
-    """Read GFF3, GTF, GenBank or EMBL.
+    """Read GFF3, GTF, BED12, GenBank or EMBL.
 
     Each gene lies on its sequence (or across the origin of a circular one), has no inner stop,
     and includes its stop codon if it has one. Isoforms share the attribute `gene`.
@@ -43,7 +43,9 @@ def read_genes(path: PathLike, genome: Genome) -> KnownGenes:
     skipped: Counter[str] = Counter()
     with naming(path):
         if not transcripts:
-            raise DataError("there are no CDS rows; genes come from GFF3, GTF, GenBank or EMBL")
+            raise DataError(
+                "there are no CDS rows; genes come from GFF3, GTF, BED12, GenBank or EMBL"
+            )
         check_names(dict.fromkeys(gene.sequence for gene in transcripts), records)
         placed: dict[object, Gene] = {}
         for gene in transcripts:

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from hmmgenome.core.errors import DataError
 
+STEPS = ("cpg", "genes")
+"""The commands that annotate a genome. Each names its model and its report, as in `cpg.json`."""
+
 EXPORT_FORMATS = {
     "genbank": (".gbk", ".gb", ".gbff"),
     "gtf": (".gtf",),

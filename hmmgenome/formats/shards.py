@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
+from hmmgenome.formats.names import STEPS
 from hmmgenome.formats.output import Outputs
 from hmmgenome.formats.reports import format_json
 from hmmgenome.formats.text import open_text
 from hmmgenome.sequence.genome import Genome
-
-STEPS = ("cpg", "genes")
 
 
 class _Result(NamedTuple):

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from hmmgenome.core.errors import DataError
 
 _SUM_TOLERANCE = 1e-5
+_LONG_PATH = 1 << 20
 
 
 def log(values: ArrayLike) -> np.ndarray:
@@ -57,6 +58,11 @@ def softmax(logs: np.ndarray) -> np.ndarray:
     top = logs.max(axis=-1, keepdims=True)
     weights = np.exp(logs - np.where(top > -np.inf, top, 0))
     return weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1)
+
+
+def stationary(transitions: np.ndarray) -> np.ndarray:
+    """Return each state's share of a long path that starts in the first."""
+    return np.linalg.matrix_power(transitions, _LONG_PATH)[0]
 
 
 def cumulative(distributions: np.ndarray) -> np.ndarray:

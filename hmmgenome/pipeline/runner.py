@@ -98,6 +98,7 @@ def _with_writable_cache(spare: Path) -> dict[str, str]:
 def _relay(lines: Iterable[str]) -> None:
     """Show what the jobs say and what goes wrong, with Snakemake's count of jobs as progress."""
     said: set[str] = set()
+    just_said: set[str] = set()
     with ExitStack() as stack:
         advance = None
         for line in map(str.rstrip, lines):
@@ -105,13 +106,17 @@ def _relay(lines: Iterable[str]) -> None:
                 total = int(count[1])
                 advance = advance or stack.enter_context(progress("Workflow", total, "jobs"))
                 advance(1)
-            elif line and line not in said and not _BOOKKEEPING.match(line):
+            elif (
+                line and line not in said and line not in just_said and not _BOOKKEEPING.match(line)
+            ):
                 label, _, text = line.partition(": ")
                 logger.log(
                     _LEVELS.get(label, logging.INFO), "%s", text if label in _LEVELS else line
                 )
                 if label in ("Warning", "First run"):  # Several jobs say these alike.
                     said.add(line)
+                # So do the jobs of one bad genome, but an error is repeated once it has scrolled.
+                just_said = just_said | {line} if label == "Error" else set()
 
 
 def _wait_for_turn(lock: IO[str], outdir: Path) -> None:

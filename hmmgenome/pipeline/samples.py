@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hmmgenome.core.errors import DataError
-from hmmgenome.formats.names import genome_name, name_genomes
+from hmmgenome.formats.names import STEPS, genome_name, name_genomes
 from hmmgenome.pipeline.layout import EXPORTED
 from hmmgenome.pipeline.options import Options
 from hmmgenome.pipeline.settings import Settings, conform, schema, unknown
 
-STEPS = ("cpg", "genes")
 SECTIONS = ("genes", "cpg", "genome_model", "export", "evaluate")
 """What a sample sheet can set. A bare column belongs to the first section that has the option."""
 

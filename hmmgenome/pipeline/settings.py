@@ -1,6 +1,7 @@
 """Holding the workflow's configuration to its schema, with messages that say what to write."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -38,6 +39,8 @@ def conform(value: Any, rules: Settings, key: str, folders: list[Path]) -> Any:
     if types == "array":
         if isinstance(value, str) and "enum" in rules["items"]:
             value = value.replace(",", " ").split()
+        elif isinstance(value, str) and not any(os.path.exists(f / value) for f in folders):
+            value = [name.strip() for name in value.split(",") if name.strip()]
         items = value if isinstance(value, list | tuple) else [value]
         return [conform(item, rules["items"], key, folders) for item in items]
     # The command line and sample sheets give text for numbers, and numbers for a folder like 2027.

@@ -65,8 +65,8 @@ def index_page(summary: Summary) -> str:
 
 def _files(results: Results) -> dict[str, str]:
     files = dict(_FILES)
-    for step in results.decisions:
-        files |= _FILES_OF_STEP[step]
+    for step, own in _FILES_OF_STEP.items():
+        files |= own if step in results.decisions else {}
     return {name: about for name, about in files.items() if (results.folder / name).exists()}
 
 

@@ -16,7 +16,10 @@ _LEAST_SEPARATION = 0.5
 """Two levels differ by at least this many standard deviations. Less is drift, or uneven noise."""
 _MAX_ITERATIONS, _NATS_PER_ROW = 20, 1e-4
 _SCALES = (3, 10, 30, 100, 300)
-_WINDOW, _SPREAD_WINDOWS, _BLOCK, _BINS_PER_UNIT = 1000, 60, 8, 4
+"""The lengths, in rows, of the stretches in which a missing level is looked for."""
+_WINDOW, _SPREAD_WINDOWS = 1000, 60
+_BLOCK, _BINS_PER_UNIT = 8, 4
+"""A window's range of values is judged from means of so many rows, binned on an arcsinh scale."""
 
 
 class _Fit(NamedTuple):

@@ -37,6 +37,12 @@ def test_strangers_are_unknown_to_a_single_model(models, unseen, model, stranger
     assert table.runner_up.isna().all() and table.margin.isna().all()
 
 
+@pytest.mark.parametrize("letters", [b"ACGT", b"AAACGTTT"])
+def test_random_reads_are_unknown(models, letters):
+    table = compare_sequences(cut(random_dna(100_000, letters), 150), models)
+    assert (table.call == "unknown").mean() > 0.9
+
+
 def test_training_finds_the_genes_and_their_strands(models, genomes, examples):
     hmm = models["ecoli"].hmm()
     labels = np.array(hmm.labels)[hmm.viterbi(encode(genomes["ecoli"][:300_000])).states]

@@ -253,3 +253,19 @@ def test_a_stopped_run_is_completed_by_the_next(cli_process, tmp_path, write_gen
     assert not (tmp_path / "summary.tsv").exists()
     cli_process(*words, env=os.environ | {"XDG_CACHE_HOME": os.devnull})  # Needs no home, either.
     assert table(tmp_path / "summary.tsv")[0]["cpg_islands"] == "0"
+
+
+def test_the_jobs_of_a_bad_genome_give_its_cause_once(cli_process, tmp_path):
+    (tmp_path / "a.fa").touch()
+    assert cli_process("run", "a.fa", "-o", "out", cwd=tmp_path, code=1).stderr.count("empty") == 1
+
+
+def test_an_interrupted_run_starts_nothing_more(tmp_path, write_genome):
+    (tmp_path / "bad.fa").touch()
+    words = ["run", write_genome(tmp_path / "a.fa"), tmp_path / "bad.fa", "-o", tmp_path / "out"]
+    command = [sys.executable, "-m", "hmmgenome", *words, "--queries", words[1], "--cores", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "trained the genome model" in line)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=30) == 130
+    assert not list((tmp_path / "out" / "logs").glob("*-partial.log"))

@@ -36,7 +36,10 @@ def test_the_examples_run_until_a_genome_is_named():
     plan = Plan.of(yaml.safe_load((ROOT / "config.yaml").read_text()))
     assert list(plan.samples) == ["ecoli", "human_chr20_part"]
     assert plan.settings["queries"].name == "queries.fa"
-    for genome, names in [("a.fa", "a"), ("refs", "ac"), (["b.fna.gz", "refs/"], "bac")]:
+    Path("x,y.fa").touch()
+    lists = [("a.fa", "a"), ("refs", "ac"), (["b.fna.gz", "refs/"], "bac")]
+    lists += [("a.fa, b.fna.gz", "ab"), ("x,y.fa", ["x,y"])]
+    for genome, names in lists:
         plan = Plan.of({"genome": genome})
         assert list(plan.samples) == list(names)
         assert "queries" not in plan.settings

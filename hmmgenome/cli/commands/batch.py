@@ -11,7 +11,6 @@ def batch(work: tuple[str, ...], threads: int) -> None:
     import json
     import traceback
 
-    from hmmgenome.core.errors import DataError
     from hmmgenome.pipeline.batch import bring_up_to_date
 
     program = click.get_current_context().find_root().command
@@ -34,7 +33,7 @@ def batch(work: tuple[str, ...], threads: int) -> None:
     for failure in failures:
         logger.error("%s", failure)
     if failures:
-        raise DataError(f"{len(failures)} of this batch's {len(work)} genomes failed")
+        click.get_current_context().exit(1)
 
 
 batch.hidden = True

@@ -26,7 +26,7 @@ def evaluate(
 ) -> None:
     """Score genes or CpG islands against a reference.
 
-    Both files may be GFF3, GTF, GenBank or, for islands, BED. Sensitivity, precision and F1 are
+    Both files may be GFF3, GTF, BED or GenBank. Sensitivity, precision and F1 are
     percentages, at each of these levels:
 
     \b

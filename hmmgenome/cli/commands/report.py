@@ -6,8 +6,7 @@ from hmmgenome.cli.framework import SeveralValues, command
 from hmmgenome.cli.messages import logger
 from hmmgenome.cli.options import INPUT_FOLDER
 from hmmgenome.cli.outputs import output_folder
-
-_STEPS = ["genes", "cpg"]
+from hmmgenome.formats.names import STEPS
 
 
 @command("hmmgenome report results/ecoli")
@@ -15,7 +14,7 @@ _STEPS = ["genes", "cpg"]
 @click.option(
     "--steps",
     cls=SeveralValues,
-    type=click.Choice([*_STEPS, "none"]),
+    type=click.Choice([*STEPS, "none"]),
     help="The steps to show; by default, those whose .json file is there.",
 )
 def report(folder: Path, steps: tuple[str, ...]) -> None:
@@ -29,7 +28,7 @@ def report(folder: Path, steps: tuple[str, ...]) -> None:
     from hmmgenome.report.pages import genome_page
     from hmmgenome.report.results import OVERVIEW, REPORT, Results
 
-    shown = steps or [step for step in _STEPS if (folder / f"{step}.json").exists()]
+    shown = steps or [step for step in STEPS if (folder / f"{step}.json").exists()]
     results = Results.read(folder, [step for step in shown if step != "none"])
     overview = results.overview()
     with output_folder(folder) as outputs:
