@@ -1,8 +1,8 @@
 """Keeping self-training to credible genes.
 
 Left alone, Baum-Welch learns whatever explains the sequence, and soon spells repeats and AT-rich
-patches as chains of tiny exons. So each gene of the best parse is put to a test that training cannot
-change: under the prior, does it read better in its own frame than in none, outside repeats?
+patches as chains of tiny exons. So each gene of the best parse is put to a test that training
+cannot change: under the prior, does it read better in its own frame than in none, outside repeats?
 """
 
 import numpy as np

@@ -9,7 +9,7 @@ from hmmgenome.genes.eukaryote.model import RAREST, Tables
 Floats = NDArray[np.float64]
 
 # Pseudocounts from the prior: per context for words, per table otherwise.
-_CONTENT_PRIOR, _ZONE_PRIOR, _SIGNAL_PRIOR, _LENGTH_PRIOR, _CHOICE_PRIOR = 40, 700, 30, 20, 30
+_CONTENT_PRIOR, _ZONE_PRIOR, _SIGNAL_PRIOR, _LENGTH_PRIOR, _CHOICE_PRIOR = 250, 1000, 50, 20, 30
 _POOLED_PER_COLUMN = 0.25  # how fast pooling widens with distance from a signal's core
 _BANDWIDTH, _INTRON_BANDWIDTH = 0.8, 0.25  # in log length, for one observation
 _LENGTH_OFFSET = 10  # keeps the logarithmic axis from stretching the shortest lengths apart

@@ -34,9 +34,8 @@ def expected_counts(
         kernels.count_intergenic(strand.contexts, genic[side], genic[1 - side], content)
     plain, masked = content[1:].reshape(-1, 2, a.CONTENT_WORDS, a.CHANNELS).transpose(1, 0, 3, 2)
     counts["content"] = plain.clip(0)
-    counts["content"][:, a.INTRON :] += masked[:, a.INTRON :].clip(
-        0
-    )  # repeats must not pass as coding
+    # Repeats must not be learned as coding.
+    counts["content"][:, a.INTRON :] += masked[:, a.INTRON :].clip(0)
     for index, (segment, lengths) in enumerate(zip(a.SEGMENTS, posterior.lengths, strict=True)):
         counts[segment.name] = np.append(lengths.table, [lengths.tail, lengths.excess])
         counts["segments"][index] = lengths.total

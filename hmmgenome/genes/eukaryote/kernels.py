@@ -39,7 +39,7 @@ POSITION, TYPE, INLET, OUTLET, INLET_REGION, OUTLET_REGION = range(6)
 """The rows of a table of sites."""
 
 REGION, _REGION_BEFORE, _START = range(3)
-_CLOSE = 80
+_CLOSE = 80  # bases: about the leader that a ribosome scans
 _BRANCH_MASK = 4**BRANCH_WIDTH - 1
 UNLIKELY = 1e-3
 """A posterior too small to be worth counting."""
@@ -155,9 +155,9 @@ def frame_sites(
         p, kind = positions[k], types[k]
         for frame in range(3):
             phase, region, score = (p - frame) % 3, latest[REGION, frame], scores[k]
-            if phase and (kind == START or kind == STOP):
+            if phase and kind in (START, STOP):
                 continue
-            if kind == STOP or kind == GAP:
+            if kind in (STOP, GAP):
                 latest[REGION, frame], latest[_REGION_BEFORE, frame] = p, region
             if kind == GAP or score == -np.inf:
                 continue
@@ -176,7 +176,7 @@ def frame_sites(
                 score += phase_scores[phase]
             else:
                 inlet, outlet = BEFORE_STOP + frame, AFTER_GENE
-            opens = kind == START or kind == ACCEPTOR
+            opens = kind in (START, ACCEPTOR)
             sites[INLET_REGION, count] = 0 if opens else region
             sites[OUTLET_REGION, count] = region if opens else 0
             sites[POSITION, count], sites[TYPE, count] = p, kind

@@ -68,12 +68,14 @@ class EukaryoteModel:
         weights = Weights(**{name: float(value) for name, value in data["weights"].items()})
         if not all(abs(value) <= _LARGEST_WEIGHT for value in weights):
             raise ValueError(f"every weight must lie within {_LARGEST_WEIGHT} of zero")
+        if weights.intron_reach <= 0:
+            raise ValueError("intron_reach must be positive")
         frequencies = {}
         for name, shape in shapes(len(edges) + 1).items():
             values = frequencies[name] = np.asarray(data["frequencies"][name], np.float64)
             if values.shape != shape or not ((values >= RAREST) & (values < _LONGEST)).all():
                 raise ValueError(f"the table '{name}' must hold {shape} positive numbers")
-        words = data.get("repeat_words")
+        words = data["repeat_words"]
         if words is not None and not (
             words.dtype == np.uint8 and words.shape == (words.size or 1,)
         ):

@@ -64,7 +64,7 @@ def best_parse(window: Window, strands: Strands, scorer: Scorer) -> Parse:
 
 
 def join(parses: Sequence[Parse]) -> NDArray[np.void]:
-    """Cross from each parse to the next where they agree, as near the overlap's middle as may be."""
+    """Cross from each parse to the next where they agree, nearest the overlap's middle."""
     pieces, rest = [], parses[0].sites
     for before, after in pairwise(parses):
         middle = (after.start + before.end) // 2

@@ -1,8 +1,8 @@
 """The bundled species, and where training starts from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from hmmgenome.genes.eukaryote.estimation import (
 )
 from hmmgenome.genes.eukaryote.evidence import Guide
 from hmmgenome.genes.eukaryote.fitting import Sample
-from hmmgenome.genes.eukaryote.model import EukaryoteModel, Tables
+from hmmgenome.genes.eukaryote.model import EukaryoteModel
 from hmmgenome.genes.eukaryote.strands import read_strands
 from hmmgenome.genes.eukaryote.weights import CAUTIOUS, GENERAL
 from hmmgenome.sequence.alphabet import C, G
@@ -54,37 +54,67 @@ def bundled_library() -> Library:
     return {name: EukaryoteModel.from_data(data) for name, data in species.items()}
 
 
-def given_prior(model: EukaryoteModel, table: int | None) -> Prior:
-    return Prior(_recoded(model, table or model.table), _FIRM, "the model given to adapt")
-
-
 def choose_prior(genome: Genome, table: int | None, library: Library, threads: int | None) -> Prior:
     """Return the vertebrate model for a vertebrate, and else the blend of species that fits best.
 
     The genetic code is detected if `table` is `None`.
     """
-    words = _count_words(spread_sample(genome, _COMPOSITION_SAMPLE, _WINDOW))
-    if vertebrate := _vertebrate_like(words, library):
+    trial = _Trial(genome, threads)
+    if vertebrate := _vertebrate_like(trial.words, library):
         reason = f"{vertebrate}: CpG is depleted, and the other words are a vertebrate's too"
         return Prior(_recoded(library[vertebrate], table or _STANDARD), _FIRM, reason)
-    trial = Sample(spread_sample(genome, _TRIAL_SAMPLE, _WINDOW), Guide({}), None, threads)
+    average = _average(library.values())
+    table = table or _detect_table(trial, average)
+    species = {**library, _NONE: average}
+    best = max(species, key=lambda name: trial.odds(_recoded(species[name], table)))
+    blend = _recoded(_average([average, *[species[best]] * _LEANING]), table)
+    return Prior(trial.suited(blend), _GUIDING, f"the bundled species' average, leaning to {best}")
 
-    def suited(tables: Tables, table: int) -> EukaryoteModel:
-        return _recoded(EukaryoteModel(_STANDARD, _recomposed(tables, words), GENERAL), table)
 
-    @cache
-    def odds(name: str, table: int) -> float:
-        return trial.log_odds(suited(species[name], table), CAUTIOUS)
+def given_prior(
+    genome: Genome, model: EukaryoteModel, table: int | None, library: Library, threads: int | None
+) -> Prior:
+    """Hold firmly to a close relative's model; let a distant one only tilt the bundled prior."""
+    model = _recoded(model, table or model.table)
+    if model.gc_edges:
+        return Prior(model, _FIRM, "the given vertebrate model")
+    trial, bundled = _Trial(genome, threads), choose_prior(genome, model.table, library, threads)
+    if trial.odds(model) >= trial.odds(bundled.model):
+        return Prior(trial.suited(model), _FIRM, "the given model")
+    if bundled.model.gc_edges:
+        return bundled
+    blend = _average([trial.suited(model), *[bundled.model] * _LEANING])
+    return Prior(blend, _GUIDING, f"{bundled.reason}, and to the given model, which fits less well")
 
-    species = {name: _average([model.frequencies]) for name, model in library.items()}
-    species[_NONE] = _average(species.values())
-    if table is None:
-        table = max(_CILIATE_TABLES, key=partial(odds, _NONE))
-        if odds(_NONE, table) < _CODE_GAIN * odds(_NONE, _STANDARD) + _CODE_MARGIN:
-            table = _STANDARD
-    best = max(species, key=partial(odds, table=table))
-    blend = suited(_average([species[_NONE], *[species[best]] * _LEANING]), table)
-    return Prior(blend, _GUIDING, f"the bundled species' average, leaning to {best}")
+
+class _Trial:
+    """A small sample of the genome, on which models compete."""
+
+    def __init__(self, genome: Genome, threads: int | None) -> None:
+        self.words = _count_words(spread_sample(genome, _COMPOSITION_SAMPLE, _WINDOW))
+        windows = spread_sample(genome, _TRIAL_SAMPLE, _WINDOW)
+        self._sample = Sample(windows, Guide({}), None, threads)
+
+    def odds(self, model: EukaryoteModel) -> float:
+        return self._sample.log_odds(self.suited(model), CAUTIOUS)
+
+    def suited(self, model: EukaryoteModel) -> EukaryoteModel:
+        """Shift a model to the genome's composition, keeping the odds between its parts."""
+        tables = _average([model]).frequencies
+        content = tables["content"][0]
+        coding, between = content[: a.INTRON].mean(0), content[a.INTERGENIC]
+        expected = both_strands(_CODING_SHARE * coding + (1 - _CODING_SHARE) * between)
+        seen = blend_words(self.words, expected, _WORD_PRIOR)
+        trimers = shortened(seen, a.SIGNAL_WORDS) / shortened(expected, a.SIGNAL_WORDS)
+        tables |= {signal.name: normalised(tables[signal.name] * trimers) for signal in a.SIGNALS}
+        tables["content"] = normalised(tables["content"] * seen / expected)
+        return EukaryoteModel(model.table, tables, GENERAL)
+
+
+def _detect_table(trial: _Trial, model: EukaryoteModel) -> int:
+    odds = {table: trial.odds(_recoded(model, table)) for table in _CILIATE_TABLES}
+    odds[_STANDARD] = _CODE_GAIN * trial.odds(model) + _CODE_MARGIN
+    return max(odds, key=odds.__getitem__)
 
 
 def _count_words(windows: Iterable[Window]) -> Floats:
@@ -118,20 +148,14 @@ def _vertebrate_like(words: Floats, library: Library) -> str | None:
     return nearest if library[nearest].gc_edges and depletion < _DEPLETED else None
 
 
-def _average(models: Iterable[Tables]) -> Tables:
-    pooled = [tables | {"content": tables["content"].mean(0, keepdims=True)} for tables in models]
-    return {name: np.mean([tables[name] for tables in pooled], 0) for name in pooled[0]}
-
-
-def _recomposed(tables: Tables, words: Floats) -> Tables:
-    """Shift a model to a genome's composition, keeping the odds between its parts."""
-    content = tables["content"][0]
-    coding, between = content[: a.INTRON].mean(0), content[a.INTERGENIC]
-    expected = both_strands(_CODING_SHARE * coding + (1 - _CODING_SHARE) * between)
-    seen = blend_words(words, expected, _WORD_PRIOR)
-    trimers = shortened(seen, a.SIGNAL_WORDS) / shortened(expected, a.SIGNAL_WORDS)
-    signals = {signal.name: normalised(tables[signal.name] * trimers) for signal in a.SIGNALS}
-    return tables | signals | {"content": normalised(tables["content"] * seen / expected)}
+def _average(models: Collection[EukaryoteModel]) -> EukaryoteModel:
+    """Average models of one genetic code, and their zones."""
+    pooled = [
+        model.frequencies | {"content": model.frequencies["content"].mean(0, keepdims=True)}
+        for model in models
+    ]
+    means = {name: np.mean([tables[name] for tables in pooled], 0) for name in pooled[0]}
+    return EukaryoteModel(next(iter(models)).table, means, GENERAL)
 
 
 def _recoded(model: EukaryoteModel, table: int) -> EukaryoteModel:

@@ -22,7 +22,7 @@ _BLOCK, _SHARE = 64, 0.4  # a block is repeated if this share of its words are f
 
 
 def frequent_words(genome: Genome) -> Bits:
-    """Return a bit for each hash value: whether its words are frequent in a sample of the genome."""
+    """Return a bit for each hash value: whether its words are frequent in the genome."""
     windows = spread_sample(genome, _SAMPLE, _WINDOW)
     hashes = np.concatenate([_sample_words(encode(window.letters()))[1] for window in windows])
     words, copies = np.unique(hashes, return_counts=True)

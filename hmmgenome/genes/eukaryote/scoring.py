@@ -35,13 +35,15 @@ class Scorer:
         )
         self.phases = np.log(3 * frequencies["phases"])
         self.mean_lengths = mean_lengths(frequencies)
-        lengths = [(part.shortest, frequencies[part.name]) for part in a.SEGMENTS]
-        durations = [
-            Duration.from_counts(shortest, LengthCounts(shares[:-2], *shares[-2:]))
-            for shortest, shares in lengths
-        ]
+        durations = [_duration(frequencies[part.name], part, weights) for part in a.SEGMENTS]
         choices = _choices(frequencies["segments"], weights)
         self.grammar = spliced_grammar(model.table, durations, choices.tolist())
+
+
+def _duration(shares: Floats, segment: a.Segment, weights: Weights) -> Duration:
+    reach = weights.intron_reach if segment.name == "intron" else 1
+    counts = LengthCounts(shares[:-2], shares[-2], reach * shares[-1])
+    return Duration.from_counts(segment.shortest, counts)
 
 
 def _choices(uses: Floats, weights: Weights) -> Floats:

@@ -55,10 +55,11 @@ def train(
     library: Library | None = None,
 ) -> tuple[EukaryoteModel, Data]:
     """Return a model and a report. `library` replaces the bundled species, to leave one out."""
+    library = library or bundled_library()
     if adapt:
-        prior = given_prior(adapt, table)
+        prior = given_prior(genome, adapt, table, library, threads)
     else:
-        prior = choose_prior(genome, table, library or bundled_library(), threads)
+        prior = choose_prior(genome, table, library, threads)
     prior = prior._replace(model=replace(prior.model, repeat_words=frequent_words(genome)))
     guide = Guide.of_hints(hints)
     report: Data = {"prior": prior.reason, "warnings": []}
@@ -105,7 +106,8 @@ def _adapt_vertebrate(
 ) -> Training[EukaryoteModel]:
     """Learn content and spacing only: where genes are so sparse, false sites spoil the signals."""
     model = prior.model
-    sample = Sample(spread_sample(genome, _VERTEBRATE_BASES, _WIDEST), guide, None, threads)
+    test = CredibilityTest(model.frequencies["content"], _STRICTEST)
+    sample = Sample(spread_sample(genome, _VERTEBRATE_BASES, _WIDEST), guide, test, threads)
     logger.info("Adapting the vertebrate model on %s bases", f"{sample.bases:,}")
     frozen = [name for name in model.frequencies if name not in _VERTEBRATE_LEARNS]
     return sample.fit(

@@ -16,6 +16,8 @@ class Weights(NamedTuple):
     branch: float
     acceptor_flank: float
     other_flanks: float
+    # A factor on the mean of long introns, whose true tail is heavier than a geometric one.
+    intron_reach: float
     # Nats added.
     per_coding_base: float
     per_masked_base: float
@@ -23,24 +25,25 @@ class Weights(NamedTuple):
     per_gene: float
     per_inner_start: float  # for a start that is not the first of its open reading frame
     per_shadowed_start: float  # for one close behind another in any frame
-    # The least score of a candidate site and of its best exon, and the least posterior of a gene's surest site.
-    least_signal: float
-    least_exon: float
-    least_posterior: float
+    # Thresholds.
+    least_signal: float  # the score of a candidate site
+    least_exon: float  # the score of the best exon that ends there
+    least_posterior: float  # of a gene's surest site
 
 
 GENERAL = Weights(
-    frame=0.6,
-    composition=0.55,
+    frame=0.5,
+    composition=0.5,
     intron=0.15,
     start=0.75,
     branch=0.7,
     acceptor_flank=0.6,
     other_flanks=0.45,
+    intron_reach=2.0,
     per_coding_base=0.005,
     per_masked_base=-0.05,
-    per_intron=0.0,
-    per_gene=1.0,
+    per_intron=0.5,
+    per_gene=2.0,
     per_inner_start=-2.0,
     per_shadowed_start=-0.5,
     least_signal=-1.0,
@@ -59,14 +62,20 @@ CAUTIOUS = GENERAL._replace(
 WARY = CAUTIOUS._replace(intron=0.0, per_coding_base=0.0, per_intron=-2.0, per_gene=-8.0)
 """For a second try, after a collapse."""
 VERTEBRATE = GENERAL._replace(
-    frame=0.9,
-    composition=0.5,
-    intron=0.0,
+    frame=0.87,
+    composition=0.37,
+    intron=0.02,
+    start=0.85,
+    branch=0.6,
     acceptor_flank=1.0,
+    other_flanks=0.5,
+    intron_reach=1.0,
     per_coding_base=0.0,
     per_masked_base=-0.1,
-    per_gene=-4.0,
-    least_signal=1.0,
-    least_exon=6.0,
+    per_intron=0.0,
+    per_gene=-2.5,
+    per_inner_start=-1.0,
+    least_signal=0.0,
+    least_exon=5.0,
     least_posterior=0.8,
 )
