@@ -167,6 +167,8 @@ def main() -> None:
     options = arguments.parse_args()
     scale = options.scale
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    # Once glibc has freed this, it reuses large arrays. Paging in new ones slows the peer.
+    bytes(30 << 20)
     with threadpool_limits(1):
         _report("One long sequence", _categorical(scale, short=False))
         _report(f"Sequences of {SHORT_LENGTH}", _categorical(scale, short=True))

@@ -72,7 +72,7 @@ async function annotationTracks() {
       ? { indexURL: await open(sources.annotationIndex), visibilityWindow: WIDEST_VIEW }
       : { indexed: false }),
   };
-  const genes = { name: "Genes", nameField: "Parent", color: "#2563a8", altColor: "#c2571a", height: 90 };
+  const genes = { name: "Genes", nameField: "Parent", color: "#2563a8", altColor: "#c2571a", height: 90, margin: 26 };
   const islands = { name: "CpG islands", nameField: "ID", color: "#14866d", height: 50 };
   return [
     overview.genes !== null && { ...shared, ...genes, filterTypes: ["region", "gene", "CpG_island"] },
