@@ -12,6 +12,7 @@ BLOCK = 1 << 16
 """Characters read at a time: few enough to stay in the processor's cache."""
 MAX_HEADER = 1_000_000
 
+_LINE = re.compile(f".{{1,{WIDTH}}}", re.DOTALL)
 _COMMENT = re.compile(r"^[ \t]*+(?:[;#].*|//[ \t]*$)", re.MULTILINE)
 _HEADER = re.compile(r"^[ \t]*>", re.MULTILINE)
 _HEADER_LINE = re.compile(r"(>(?<![^\n]>).*)")  # As "^>.*", which would be tried at every base.
@@ -43,7 +44,7 @@ def format_entry(name: str, letters: str | bytes, description: str = "") -> str:
 
 def wrap(letters: str | bytes) -> str:
     text = letters if isinstance(letters, str) else letters.decode()
-    return "".join([f"{text[start : start + WIDTH]}\n" for start in range(0, len(text), WIDTH)])
+    return "\n".join([*_LINE.findall(text), ""])
 
 
 def _blocks(handle: TextIO) -> Iterator[str]:

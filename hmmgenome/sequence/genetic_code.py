@@ -33,13 +33,17 @@ class GeneticCode:
 
     def translate(self, letters: bytes) -> bytes:
         """Translate whole codons. An ambiguous one is X, unless all its readings agree."""
-        bases = encode(letters)[: len(letters) // 3 * 3].reshape(-1, 3)
-        first, second, third = bases.T
-        codons = (first << 4 | second << 2 | third).tobytes()
-        protein = bytearray(codons.translate(self.amino_acids * 4))
-        for index in np.flatnonzero(bases.ravel() == AMBIGUOUS) // 3:
-            protein[index] = _resolve(self.amino_acids, letters[3 * index : 3 * index + 3].upper())
-        return bytes(protein)
+        count = len(letters) // 3
+        bases = encode(letters).tobytes()[: 3 * count]
+        # Long integers work on every codon at once, and start sooner than arrays do on one gene.
+        first, second, third = (int.from_bytes(bases[place::3]) for place in range(3))
+        protein = (first << 4 | second << 2 | third).to_bytes(count).translate(self.amino_acids * 4)
+        if AMBIGUOUS not in bases:
+            return protein
+        resolved = bytearray(protein)
+        for index in np.flatnonzero(np.frombuffer(bases, np.uint8) == AMBIGUOUS) // 3:
+            resolved[index] = _resolve(self.amino_acids, letters[3 * index : 3 * index + 3].upper())
+        return bytes(resolved)
 
 
 @cache
