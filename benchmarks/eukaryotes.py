@@ -20,11 +20,11 @@ from hmmgenome.formats.gff3 import format_feature
 from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.genes.eukaryote import EukaryoteModel, decode, train
-from hmmgenome.genes.eukaryote.priors import Library, bundled_library
+from hmmgenome.genes.eukaryote.priors import Library, bundled_library, choose_prior
 from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Entry, Genome
-from scripts.build_eukaryote_species import species_model
+from scripts.build_eukaryote_species import blank_model, species_model
 
 AUGUSTUS_SPECIES = {
     "spombe": "schizosaccharomyces_pombe",
@@ -37,7 +37,7 @@ AUGUSTUS_SPECIES = {
     "celegans": "caenorhabditis",
     "hsapiens": "human",
 }
-HUMAN = "hsapiens"
+FUNGI, HUMAN = ("spombe", "scerevisiae", "cneoformans", "umaydis"), "hsapiens"
 SNAP_MODEL = "/usr/share/snap/HMM/A.thaliana.hmm"
 ERRORS = ("right", "wrong start", "wrong stop", "wrong splice", "fused", "split", "false", "missed")
 POSTERIORS = (0, 0.3, 0.5, 0.7, 0.9, 1.001)
@@ -140,14 +140,17 @@ def restored(genes: Iterable[Gene]) -> Iterator[Gene]:
         yield replace(gene, sequence=name, parts=parts)
 
 
-def accuracy(data: Path, with_peer: bool) -> None:
-    rows = []
-    for name in AUGUSTUS_SPECIES:
-        one = species(data, name)
-        peer = one.augustus() if with_peer else [None, None]
-        rows.append([name, *one.f1(one.found), *peer, *one.f1(one.supervised())])
-    callers = ("No options", "AUGUSTUS", "From 4/5 of the annotation")
-    print_table("F1", ["Set", *(f"{c}: {m}" for c in callers for m in ("exon", "gene"))], rows)
+def accuracy(data: Path) -> None:
+    sets = [species(data, name) for name in AUGUSTUS_SPECIES]
+    rows = [[one.name, *one.f1(one.found), *one.f1(one.supervised())] for one in sets]
+    header = ["Set", "Exon F1", "Gene F1", "From the annotation: exon F1", "Gene F1"]
+    print_table("With no options, and trained on the other four fifths' genes", header, rows)
+
+
+def peer(data: Path) -> None:
+    """AUGUSTUS with its curated parameters, which takes most of an hour."""
+    rows = [[name, *species(data, name).augustus()] for name in AUGUSTUS_SPECIES]
+    print_table("AUGUSTUS", ["Set", "Exon F1", "Gene F1"], rows)
 
 
 def error_kinds(found: Sequence[Gene], known: Sequence[Gene]) -> Counter[str]:
@@ -206,16 +209,30 @@ def errors(data: Path) -> None:
     )
 
 
-def hard_inputs(data: Path) -> None:
+def contigs(data: Path) -> None:
+    """No caller can get an exon right that is itself cut in two, so these are also left aside."""
+
+    def uncut(genes: Iterable[Gene]) -> set[tuple[str, str, int, int]]:
+        exons = ((gene.sequence, gene.strand, *part) for gene in genes for part in gene.parts)
+        return {exon for exon in exons if (exon[2] - 1) // CONTIG == exon[3] // CONTIG}
+
+    rows = []
+    for name in FUNGI:
+        one = species(data, name)
+        spans = ((r.name, s, s + CONTIG) for r in one.genome for s in range(0, r.length, CONTIG))
+        calls, known = (one.found, list(restored(one.find(one.cut(spans))))), uncut(one.known)
+        fair = [200 * len(c & known) / (len(c) + len(known)) for c in map(uncut, calls)]
+        rows.append([name, *(one.f1(genes)[0] for genes in calls), *fair])
+    header = ["Set", "Whole", "Contigs", "Uncut exons: whole", "Uncut exons: contigs"]
+    print_table("Exon F1 in 20 kb contigs", header, rows)
+
+
+def masks_and_hints(data: Path) -> None:
     rows = []
 
     def add(one: Species, change: str, genes: Iterable[Gene]) -> None:
         rows.append([one.name, change, *one.f1(one.found), *one.f1(genes)])
 
-    for name in ("spombe", "scerevisiae", "cneoformans", "umaydis"):
-        one = species(data, name)
-        spans = ((r.name, s, s + CONTIG) for r in one.genome for s in range(0, r.length, CONTIG))
-        add(one, "cut into 20 kb contigs", restored(one.find(one.cut(spans))))
     for name in ("dmelanogaster", "athaliana"):
         one = species(data, name)
         add(
@@ -237,18 +254,23 @@ def hard_inputs(data: Path) -> None:
 
 
 def little_sequence(data: Path) -> None:
-    """Train on a piece from the middle of each genome, and decode the whole."""
+    """Train on one piece of each genome, and decode the whole."""
     rows = []
-    for name in [name for name in AUGUSTUS_SPECIES if name != HUMAN]:
+    for name in (*FUNGI, "pfalciparum", "athaliana", "dmelanogaster"):
         one = species(data, name)
         longest = max(one.genome, key=lambda record: record.length)
         start = longest.length // 4
-        pieces = [one.cut([(longest.name, start, start + size)]) for size in (LITTLE, 10 * LITTLE)]
+        small, large = (one.cut([(longest.name, start, start + n)]) for n in (LITTLE, 10 * LITTLE))
+        generic = choose_prior(small, None, one.library, None).model
+        with np.errstate(invalid="ignore"):  # Flat tables have no signature to compare.
+            blank = one.train(small, library={"blank": blank_model(vertebrate=False)})
         other = bundled_library()["athaliana" if name == "spombe" else "spombe"]
-        models = [other, one.train(pieces[0], adapt=other), *map(one.train, pieces)]
-        rows.append([name, *(one.f1(decoded(model, one.genome))[1] for model in models)])
-    header = ["Set", "Another species' model", "Adapted on 50 kb", "No options, 50 kb", "500 kb"]
-    print_table("Gene F1 after training on little sequence", header, rows)
+        models = [blank, generic, one.train(small), other, one.train(small, adapt=other)]
+        rows.append(
+            [name, *(one.f1(decoded(m, one.genome))[1] for m in [*models, one.train(large)])]
+        )
+    header = ["From nothing", "Bundled", "Adapted (default)", "A stranger's", "--adapt", "500 kb"]
+    print_table("Gene F1 after training on 50 kb", ["Set", *header], rows)
 
 
 def speed(data: Path) -> None:
@@ -282,16 +304,16 @@ def speed(data: Path) -> None:
 
 
 def main() -> None:
-    parts = {"accuracy": None, "errors": errors, "hard": hard_inputs, "little": little_sequence}
-    parts["speed"] = speed
+    parts = {
+        part.__name__: part
+        for part in (accuracy, errors, contigs, masks_and_hints, little_sequence, speed, peer)
+    }
     options = parser(__doc__)
-    options.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    options.add_argument("--augustus", action="store_true", help="score it too (about an hour)")
+    options.add_argument("--only", nargs="+", choices=parts, help="'peer' runs only if named")
     arguments = options.parse_args()
     logging.disable(logging.WARNING)
-    parts["accuracy"] = lambda data: accuracy(data, arguments.augustus)
-    for part in arguments.only:
-        parts[part](arguments.data)
+    for name in arguments.only or list(parts)[:-1]:
+        parts[name](arguments.data)
 
 
 if __name__ == "__main__":
