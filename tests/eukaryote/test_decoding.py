@@ -9,9 +9,12 @@ from Bio.Seq import reverse_complement, translate
 
 from hmmgenome.genes.eukaryote import decoding
 from hmmgenome.genes.eukaryote.parses import STEP, Parse, join, read_genes
+from hmmgenome.genes.eukaryote.priors import bundled_library
+from hmmgenome.genes.eukaryote.repeats import frequent_words
 from hmmgenome.genes.products import coding_letters
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Entry, Genome
+from hmmgenome.sequence.sampling import Window
 
 
 def structures(genes):
@@ -50,7 +53,8 @@ def test_windows_that_never_agree_lose_only_the_genes_at_the_seam():
                 (left, 1, False, 2, True, left % 3, 1, 1),
                 (right, 3, False, -1, False, 0, 1, 1),
             ]
-        return Parse(start, end, np.array([*rows, (end + 9, 5, False, -1, False, 0, 1, 1)], STEP))
+        rows += [(end + 9, 6, False, -1, False, 0, 1, 1)]
+        return Parse(Window(None, start, end), np.array(rows, STEP))
 
     left = parse(0, 2000, (100, 400), (901, 1999))
     right = parse(1000, 3000, (1001, 2102), (2400, 2700))
@@ -79,6 +83,21 @@ def test_genes_cut_by_contig_ends_keep_their_frame(model, invented, call):
         (s, p) for s in "+-" for p in range(3)
     }
     assert right > 0.75 * len(partial) > 100
+
+
+@pytest.mark.parametrize("zoned", [False, True])
+def test_a_contig_gives_the_same_bits_whatever_lies_beside_it(model, invented, call, zoned):
+    rng = np.random.default_rng(1)
+    cuts = np.sort(rng.choice(100_000, 60, replace=False)).tolist()
+    texts = [invented.text[s:e] for s, e in pairwise(cuts)]
+    texts += ["A", texts[0].lower(), "N" * 20 + texts[1] + "NNN", *[texts[2] + texts[3]] * 12]
+    genome = Genome.of(Entry(f"c{i}", text.encode()) for i, text in enumerate(texts))
+    hints = [Feature(r.name, "CDSpart", r.length // 2, r.length, "+") for r in genome.records[::3]]
+    model = bundled_library()["hsapiens"] if zoned else model
+    model = replace(model, repeat_words=frequent_words(genome, 1))
+    together = call(model, genome, hints=hints)
+    assert len(together) > 20
+    assert together == [gene for record in genome for gene in call(model, [record], hints=hints)]
 
 
 def test_an_intron_may_cross_a_gap_but_no_exon_does(model, invented, call):

@@ -66,7 +66,7 @@ def test_each_parse_has_one_path(seed, table):
     model = EukaryoteModel(table, bundled.frequencies, weights)
     scorer = Scorer(model, weights)
     window = Window(Genome.of([Entry("x", text.encode())]).records[0], 0, len(text))
-    sites = find_candidates(read_strands(window, model, Guide({})), scorer).lattice
+    sites = find_candidates(read_strands([window], model, Guide({})), scorer).lattice
 
     inner = np.maximum(sites.inlet, sites.outlet) % scorer.kinds.count
     is_end = (sites.inlet == TERMINAL) | (sites.outlet == TERMINAL)

@@ -15,7 +15,7 @@ SIGNAL_WORDS = 4**3
 
 # In the order in which sites at one position are met: one exon closes before the next opens, and
 # an exon that opens on a stop codon is barred.
-DONOR, ACCEPTOR, START, STOP, GAP, EDGE = range(6)
+DONOR, ACCEPTOR, START, STOP, GAP, SOURCE, SINK = range(7)
 
 
 class Signal(NamedTuple):
@@ -43,7 +43,7 @@ BRANCH_REACH = 96
 """How far before the acceptor's AG the branch point's motif may end."""
 
 MARGIN = 128
-"""Ambiguous bases added at each end of a strand, so that every window lies within it."""
+"""Ambiguous bases added at each end of a stretch, so that the windows of its signals stay in it."""
 
 
 class Segment(NamedTuple):

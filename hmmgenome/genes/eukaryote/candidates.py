@@ -1,4 +1,4 @@
-"""The lattice of one stretch of DNA: its candidate sites on both strands, with their scores."""
+"""The lattice of stretches of DNA: their candidate sites on both strands, with their scores."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ from hmmgenome.lattice import TERMINAL, Sites
 _HINTED_BASE = 0.1  # nats for each coding base under a hint
 # By channel: how far an open segment is taken to run on past the sequence's end, and its log odds
 # against ending between genes.
-_OVERHANG = np.array([0, 0, 0, 30, 120])
+_OVERHANG = (0, 0, 0, 30, 120)
 _OPEN_END = np.array([-3.0, -3.0, -3.0, -4.0, 0.0])
 _OPEN_SEGMENT = [a.INTERNAL, a.INTERNAL, a.INTERNAL, a.SPLICED, a.TANDEM]
 
@@ -75,46 +75,54 @@ def find_candidates(strands: Strands, scorer: Scorer) -> Candidates:
         merged(forward[OUTLET], twins.take(back[INLET])),
         merged(forward[INLET_REGION], -back[OUTLET_REGION]),
         merged(forward[OUTLET_REGION], -back[INLET_REGION]),
+        np.append(positions.searchsorted(strands[0].stretches[:, 0] - a.MARGIN), len(positions)),
     )
     return Candidates((forward, reverse), lattice, order)
 
 
 def _strand_sites(strand: Strand, scorer: Scorer) -> tuple[Integers, Floats]:
     """Return one strand's sites in order, scored by their signals and the content between them."""
-    found = [_plausible(strand, scorer, signal) for signal in range(len(a.SIGNALS))]
-    found.append((strand.barriers, np.zeros(len(strand.barriers))))
-    types = np.repeat(np.arange(len(found), dtype=np.int32), [len(some) for some, _ in found])
-    positions, signal_scores = map(np.concatenate, zip(*found, strict=True))
-    order = np.argsort(positions, kind="stable")
-    signals = positions.take(order), types.take(order), signal_scores.take(order)
-
-    kinds, weights, latest = scorer.kinds, scorer.weights, np.zeros((3, 3), np.int32)
-    inner, inner_scores = np.empty((6, 3 * len(order)), np.int32), np.empty(3 * len(order))
-    tables = kinds.after_donor, kinds.before_acceptor, scorer.phases
-    late_starts = weights.per_inner_start, weights.per_shadowed_start
-    count = kernels.frame_sites(
-        strand.words, *signals, *tables, late_starts, latest, inner, inner_scores
-    )
-
-    (head, head_scores), (tail, tail_scores) = _open_ends(
-        len(strand), scorer, latest[kernels.REGION]
-    )
-    sites = np.hstack([head, inner[:, :count], tail])
-    scores = np.concatenate([head_scores, inner_scores[:count], tail_scores])
+    sites, scores = _framed_signals(strand, scorer)
+    kinds, weights = scorer.kinds, scorer.weights
     content = np.empty((2, len(scores)))
     kernels.score_content(strand.contexts, sites, kinds.channel, scorer.content, content)
     scores += content[0]
     if len(strand.evidence.coding):
-        hinted = np.append(0, flags(strand.evidence.coding, len(strand)).cumsum())
+        hinted = np.append(0, flags(strand.evidence.coding, len(strand)).cumsum())[sites[POSITION]]
+        hinted -= np.maximum.accumulate(hinted * (sites[TYPE] == a.SOURCE))
         closes, opens = kinds.channel[sites[[INLET, OUTLET]]] < a.INTRON
-        scores += _HINTED_BASE * hinted[sites[POSITION]] * (closes.astype(int) - opens)
+        scores += _HINTED_BASE * hinted * (closes.astype(int) - opens)
 
     # Most sites end no exon that could pay for its introns, and only slow the lattice down.
     best = np.full(len(scores), -np.inf)
     for leftward in (False, True):
         kernels.best_exons(sites, kinds.channel, scores, leftward, np.empty((2, 3)), best)
-    kept = np.flatnonzero((best > weights.least_exon) | (sites[TYPE] == a.EDGE))
+    kept = np.flatnonzero((best > weights.least_exon) | (sites[TYPE] >= a.SOURCE))
     return sites.take(kept, 1), scores.take(kept) + content[1].take(kept)
+
+
+def _framed_signals(strand: Strand, scorer: Scorer) -> tuple[Integers, Floats]:
+    found = [_plausible(strand, scorer, signal) for signal in range(len(a.SIGNALS))]
+    starts, ends = strand.stretches.T.astype(np.int32)
+    found += [(some, np.zeros(len(some))) for some in (strand.barriers, starts - a.MARGIN, ends)]
+    types = np.repeat(np.arange(len(found), dtype=np.int32), [len(some) for some, _ in found])
+    positions, signal_scores = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(positions, kind="stable")
+    signals = positions.take(order), types.take(order), signal_scores.take(order)
+
+    kinds, weights, open_ends = scorer.kinds, scorer.weights, _open_ends(scorer)
+    most = 3 * len(order) + len(starts) * len(open_ends[1])
+    sites, scores, latest = (
+        np.empty((6, most), np.int32),
+        np.empty(most),
+        np.zeros((3, 3), np.int32),
+    )
+    tables = kinds.after_donor, kinds.before_acceptor, scorer.phases
+    late_starts = weights.per_inner_start, weights.per_shadowed_start
+    count = kernels.frame_sites(
+        strand.words, *signals, *tables, late_starts, *open_ends, latest, sites, scores
+    )
+    return sites[:, :count].copy(), scores[:count]
 
 
 def _plausible(strand: Strand, scorer: Scorer, signal: int) -> tuple[Integers, Floats]:
@@ -141,10 +149,8 @@ def _plausible(strand: Strand, scorer: Scorer, signal: int) -> tuple[Integers, F
     return positions[keep], scores[keep]
 
 
-def _open_ends(
-    length: int, scorer: Scorer, last_regions: Integers
-) -> list[tuple[Integers, Floats]]:
-    """Return the sources and the sinks: a sequence may begin and end anywhere in a gene."""
+def _open_ends(scorer: Scorer) -> tuple[Integers, Floats]:
+    """Return the sources and the sinks: a stretch may begin and end anywhere in a gene."""
     kinds = scorer.kinds
     after_donors, before_acceptors = (
         sorted(set(side)) for side in zip(*kinds.introns, strict=True)
@@ -153,10 +159,9 @@ def _open_ends(
     sinks = [*range(g.BEFORE_DONOR, g.BEFORE_DONOR + 3), *before_acceptors, g.BEFORE_GENE]
     # An open segment may have any length from what is seen upwards, not just the one.
     scores = np.log(scorer.mean_lengths[_OPEN_SEGMENT]) + _OPEN_END
-    head, tail = np.zeros((6, len(sources)), np.int32), np.zeros((6, len(sinks)), np.int32)
-    head[TYPE], head[INLET], head[OUTLET] = a.EDGE, TERMINAL, sources
-    tail[TYPE], tail[INLET], tail[OUTLET] = a.EDGE, sinks, TERMINAL
-    head[POSITION] = a.MARGIN - _OVERHANG[kinds.channel[sources]]
-    tail[POSITION] = length - a.MARGIN + _OVERHANG[kinds.channel[sinks]]
-    tail[INLET_REGION, :3] = last_regions
-    return [(head, scores[kinds.channel[sources]]), (tail, scores[kinds.channel[sinks]])]
+    channels = kinds.channel.tolist()
+    sites = [
+        (a.MARGIN - _OVERHANG[channels[k]], a.SOURCE, TERMINAL, k, a.INTERGENIC, channels[k])
+        for k in sources
+    ] + [(_OVERHANG[channels[k]], a.SINK, k, TERMINAL, channels[k], a.INTERGENIC) for k in sinks]
+    return np.array(sites, np.int32).T.copy(), scores[kinds.channel[sources + sinks]]

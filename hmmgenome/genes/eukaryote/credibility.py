@@ -47,6 +47,6 @@ class CredibilityTest:
             before = np.append(0, scores[0].cumsum())
             credible = genes[before[genes[:, 1] + 1] - before[genes[:, 0]] >= self._least]
             near = flags(path[POSITION][credible] + [-_AROUND, _AROUND], len(strand))
-            allowed.append(near[sites[POSITION]] | (sites[TYPE] == a.EDGE))
+            allowed.append(near[sites[POSITION]] | (sites[TYPE] >= a.SOURCE))
         scores = np.where(candidates.merged(*allowed), lattice.score, -np.inf)
         return lattice._replace(score=scores)

@@ -1,7 +1,7 @@
 """Viterbi decoding of whole records, in overlapping windows that threads share."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from hmmgenome.core.threads import ordered_map
 from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote.evidence import Guide
 from hmmgenome.genes.eukaryote.model import EukaryoteModel
-from hmmgenome.genes.eukaryote.parses import Parse, best_parse, join, read_genes
+from hmmgenome.genes.eukaryote.parses import Parse, best_parses, join, read_genes
 from hmmgenome.genes.eukaryote.scoring import Scorer
-from hmmgenome.genes.eukaryote.strands import read_strands
+from hmmgenome.genes.eukaryote.strands import batches, read_strands
 from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Record
@@ -42,9 +42,10 @@ def decode(
         for start in range(0, max(record.length - overlap, 1), step)
     )
 
-    def parse(window: Window) -> tuple[Record, Parse]:
-        return window.record, best_parse(window, read_strands(window, model, guide), scorer)
+    def parse(batch: list[Window]) -> list[Parse]:
+        return best_parses(batch, read_strands(batch, model, guide), scorer)
 
-    for record, parses in groupby(ordered_map(parse, windows, threads), lambda pair: pair[0]):
-        sites = join([one for _, one in parses])
+    parsed = chain.from_iterable(ordered_map(parse, batches(windows), threads))
+    for record, parses in groupby(parsed, lambda one: one.window.record):
+        sites = join(list(parses))
         yield record, list(read_genes(record.name, sites, model.weights.least_posterior))

@@ -1,7 +1,7 @@
 """What is known beyond the sequence: hints, or a whole annotation."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import log
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _CODING = len(a.SIGNALS)  # the type of a clue that a stretch is coding
 
 
 class Evidence(NamedTuple):
-    """Clues on one strand of a window. If `exclusive`, no other site is a candidate."""
+    """Clues on one strand. If `exclusive`, no other site is a candidate."""
 
     positions: list[NDArray[np.int64]]  # [signal]
     bonuses: list[NDArray[np.float64]]  # [signal]
@@ -75,11 +75,19 @@ class Guide:
                 bonuses[_Clue(gene.sequence, gene.strand, signal, position, position)] = _CERTAIN
         return cls(bonuses, exclusive)
 
-    def evidence(self, window: Window, strand: str) -> Evidence:
-        rows = self._rows.get((window.record.name, strand), np.empty((0, 4)))
-        rows = rows[(rows[:, 2] >= window.start) & (rows[:, 1] <= window.end)]
+    def evidence(
+        self, windows: Sequence[Window], stretches: Spans, strand: str, length: int
+    ) -> Evidence:
+        """Return the clues on one strand of windows that lie at `stretches` within `length`."""
+        placed = [np.empty((0, 4))]
+        for window, start in zip(windows, stretches[:, 0].tolist(), strict=True):
+            if (rows := self._rows.get((window.record.name, strand))) is not None:
+                rows = rows[(rows[:, 2] >= window.start) & (rows[:, 1] <= window.end)]
+                rows[:, 1:3] = rows[:, 1:3].clip(window.start, window.end) + start - window.start
+                placed.append(rows)
+        rows = np.vstack(placed)
         spans = rows[:, 1:3].astype(np.int64)
-        spans = a.MARGIN + (spans - window.start if strand == "+" else window.end - spans[:, ::-1])
+        spans = spans if strand == "+" else length - spans[:, ::-1]
         by_type = [rows[:, 0] == signal for signal in range(len(a.SIGNALS))]
         return Evidence(
             [spans[chosen, 0] for chosen in by_type],

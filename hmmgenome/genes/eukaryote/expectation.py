@@ -1,4 +1,4 @@
-"""Baum-Welch's expectation step on one stretch of DNA."""
+"""Baum-Welch's expectation step on a batch of stretches of DNA."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from hmmgenome.lattice import forward_backward
 def expected_counts(
     strands: Strands, scorer: Scorer, test: CredibilityTest | None
 ) -> tuple[float, Tables]:
-    """Return the log-odds of the stretch against having no genes, and the expected counts."""
+    """Return the log-odds of the stretches against having no genes, and the expected counts."""
     candidates = find_candidates(strands, scorer)
     lattice = test.prune(candidates, strands, scorer) if test else candidates.lattice
     posterior = forward_backward(scorer.grammar, lattice)

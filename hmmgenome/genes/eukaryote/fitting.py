@@ -13,7 +13,7 @@ from hmmgenome.genes.eukaryote.evidence import Guide
 from hmmgenome.genes.eukaryote.expectation import expected_counts
 from hmmgenome.genes.eukaryote.model import EukaryoteModel, Tables
 from hmmgenome.genes.eukaryote.scoring import Scorer
-from hmmgenome.genes.eukaryote.strands import read_strands
+from hmmgenome.genes.eukaryote.strands import batches, read_strands
 from hmmgenome.genes.eukaryote.weights import Weights
 from hmmgenome.lattice import viterbi
 from hmmgenome.sequence.sampling import Window
@@ -38,19 +38,19 @@ class Sample:
         """Return the log-odds of the sample's best parse against having no genes."""
         scorer = Scorer(model, weights)
 
-        def best(window: Window) -> float:
-            candidates = find_candidates(read_strands(window, model, self.guide), scorer)
-            return viterbi(scorer.grammar, candidates.lattice).log_weights[0]
+        def best(batch: list[Window]) -> float:
+            candidates = find_candidates(read_strands(batch, model, self.guide), scorer)
+            return viterbi(scorer.grammar, candidates.lattice).log_weights.sum()
 
-        return float(sum(ordered_map(best, self.windows, self.threads)))
+        return float(sum(ordered_map(best, batches(self.windows), self.threads)))
 
     def expect(self, model: EukaryoteModel, weights: Weights) -> tuple[float, Tables]:
         scorer = Scorer(model, weights)
 
-        def count(window: Window) -> tuple[float, Tables]:
-            return expected_counts(read_strands(window, model, self.guide), scorer, self.test)
+        def count(batch: list[Window]) -> tuple[float, Tables]:
+            return expected_counts(read_strands(batch, model, self.guide), scorer, self.test)
 
-        results = ordered_map(count, self.windows, self.threads)
+        results = ordered_map(count, batches(self.windows), self.threads)
         total, counts = next(results)
         for odds, more in results:
             total += odds

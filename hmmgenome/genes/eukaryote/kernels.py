@@ -17,6 +17,7 @@ from hmmgenome.genes.eukaryote.anatomy import (
     INTRON,
     MARGIN,
     SIGNAL_WORDS,
+    SOURCE,
     START,
     STOP,
 )
@@ -38,7 +39,7 @@ Floats = NDArray[np.float64]
 POSITION, TYPE, INLET, OUTLET, INLET_REGION, OUTLET_REGION = range(6)
 """The rows of a table of sites."""
 
-REGION, _REGION_BEFORE, _START = range(3)
+_REGION, _REGION_BEFORE, _START = range(3)
 _CLOSE = 80  # bases: about the leader that a ribosome scans
 _BRANCH_MASK = 4**BRANCH_WIDTH - 1
 UNLIKELY = 1e-3
@@ -46,17 +47,23 @@ UNLIKELY = 1e-3
 
 
 @kernel
-def read_words(codes: Bytes, settings: Bytes, words: Words, contexts: Words) -> None:
+def read_words(
+    codes: Bytes, settings: Bytes, starts: Integers, words: Words, contexts: Words
+) -> None:
     """Give each base the word that ends with it, and its row in the content tables.
 
-    In words, an arbitrary base stands in for an ambiguous one, whose own row is 0.
+    An ambiguous base has row 0. In words an arbitrary base stands in for it, chosen by its distance
+    from its stretch's start, so that a stretch reads the same wherever it lies.
     """
     word = 0
-    for i in range(len(codes)):
-        known = codes[i] < 4
-        word = (word << 2 | (codes[i] if known else (i * 2654435761 >> 16) & 3)) & 0xFFFF
-        words[i] = word
-        contexts[i] = 1 + settings[i] * CONTENT_WORDS + word % CONTENT_WORDS if known else 0
+    for k, start in enumerate(starts):
+        end = starts[k + 1] - MARGIN if k + 1 < len(starts) else len(codes)
+        for i in range(start - MARGIN if k else 0, end):
+            at = np.uint64(i)
+            known = codes[at] < 4
+            base = codes[at] if known else ((i - start + MARGIN) * 2654435761 >> 16) & 3
+            words[at] = word = (word << 2 | base) & 0xFFFF
+            contexts[at] = 1 + settings[at] * CONTENT_WORDS + word % CONTENT_WORDS if known else 0
 
 
 @kernel
@@ -130,6 +137,31 @@ def count_branch(
                     motif_counts[column, word >> 2 * (BRANCH_WIDTH - 1 - column) & 3] += share
 
 
+@inline
+def _open_end(
+    p: int,
+    kind: int,
+    ends: Integers,
+    end_scores: Floats,
+    latest: Integers,
+    sites: Integers,
+    site_scores: Floats,
+    count: int,
+) -> int:
+    """Add the sites of `ends`, whose positions count from p and whose regions name a frame."""
+    if kind == SOURCE:
+        latest.fill(p)
+    for e in range(len(end_scores)):
+        if ends[TYPE, e] == kind:
+            sites[POSITION, count], sites[TYPE, count] = p + ends[POSITION, e], kind
+            sites[INLET, count], sites[OUTLET, count] = ends[INLET, e], ends[OUTLET, e]
+            for row in (INLET_REGION, OUTLET_REGION):
+                sites[row, count] = latest[_REGION, ends[row, e]] if ends[row, e] < INTRON else 0
+            site_scores[count] = end_scores[e]
+            count += 1
+    return count
+
+
 @kernel
 def frame_sites(
     words: Words,
@@ -140,6 +172,8 @@ def frame_sites(
     before_acceptor: Integers,
     phase_scores: Floats,
     start_scores: tuple[float, float],
+    ends: Integers,
+    end_scores: Floats,
     latest: Integers,
     sites: Integers,
     site_scores: Floats,
@@ -148,17 +182,21 @@ def frame_sites(
 
     An exon's region is the position of the last stop codon or barrier in its frame. A ribosome
     scans from the 5' end, so a start gets `start_scores` if another precedes it in its open reading
-    frame, or closely in any frame. `latest` is scratch space: by frame, the positions last seen.
+    frame, or closely in any frame. A source or sink becomes the sites of its type in `ends`.
+    `latest` is scratch space: by frame, the positions last seen.
     """
     count = 0
     for k in range(len(positions)):
         p, kind = positions[k], types[k]
+        if kind >= SOURCE:
+            count = _open_end(p, kind, ends, end_scores, latest, sites, site_scores, count)
+            continue
         for frame in range(3):
-            phase, region, score = (p - frame) % 3, latest[REGION, frame], scores[k]
+            phase, region, score = (p - frame) % 3, latest[_REGION, frame], scores[k]
             if phase and kind in (START, STOP):
                 continue
             if kind in (STOP, GAP):
-                latest[REGION, frame], latest[_REGION_BEFORE, frame] = p, region
+                latest[_REGION, frame], latest[_REGION_BEFORE, frame] = p, region
             if kind == GAP or score == -np.inf:
                 continue
             if kind == START:
@@ -207,6 +245,8 @@ def score_content(
             )
             intron += table[row, INTRON]
         done += len(stretch)
+        if sites[TYPE, k] == SOURCE:  # so that rounding does not depend on the stretches before
+            first = second = third = intron = 0.0
         closes, opens = channel[sites[INLET, k]], channel[sites[OUTLET, k]]
         position = (done + 3 - min(closes, opens)) % 3
         exon = first if position == 0 else second if position == 1 else third

@@ -36,40 +36,42 @@ STEP = np.dtype(
 
 
 class Parse(NamedTuple):
-    start: int
-    end: int
+    window: Window
     sites: NDArray[np.void]
 
 
-def best_parse(window: Window, strands: Strands, scorer: Scorer) -> Parse:
+def best_parses(windows: Sequence[Window], strands: Strands, scorer: Scorer) -> list[Parse]:
     candidates = find_candidates(strands, scorer)
     lattice, (forward, reverse) = candidates.lattice, candidates.sites
     path = viterbi(scorer.grammar, lattice).path
     posterior = forward_backward(scorer.grammar, lattice)
+    bounds = path.searchsorted(lattice.bounds)
+    shifts = [window.start for window in windows] - strands[0].stretches[:, 0]
+    shifts = shifts.repeat(np.diff(bounds))
     outlets, origins = lattice.outlet[path], candidates.order[path]
     channels = scorer.kinds.channel[np.where(outlets < 0, outlets, outlets % scorer.kinds.count)]
     sites = np.empty(len(path), STEP)
-    sites["position"] = lattice.begin[path] - a.MARGIN + window.start
+    sites["position"] = lattice.begin[path] + shifts
     sites["type"] = np.append(forward[TYPE], reverse[TYPE, ::-1])[origins]
     sites["reverse"] = origins >= forward.shape[1]
     sites["state"] = np.where(channels == a.INTERGENIC, _BETWEEN_GENES, outlets)
     sites["coding"] = channels < a.INTRON
-    forward_frames = channels - a.MARGIN + window.start
-    sites["frame"] = (
-        np.where(sites["reverse"], window.end + a.MARGIN - channels, forward_frames) % 3
-    )
+    sites["frame"] = (np.where(sites["reverse"], -channels, channels) + shifts) % 3
     sites["posterior"] = posterior.sites[path]
-    sites["step"] = np.append(1, posterior.steps(path[:-1], path[1:]))
-    return Parse(window.start, window.end, sites)
+    linked = np.flatnonzero(lattice.inlet[path] != TERMINAL)
+    sites["step"] = 1
+    sites["step"][linked] = posterior.steps(path[linked - 1], path[linked])
+    return list(map(Parse, windows, np.split(sites, bounds[1:-1])))
 
 
 def join(parses: Sequence[Parse]) -> NDArray[np.void]:
     """Cross from each parse to the next where they agree, nearest the overlap's middle."""
     pieces, rest = [], parses[0].sites
     for before, after in pairwise(parses):
-        middle = (after.start + before.end) // 2
+        start, end = after.window.start, before.window.end
+        middle = (start + end) // 2
         places = np.concatenate([[middle], rest["position"], after.sites["position"]])
-        places = places[(places > after.start) & (places < before.end)]
+        places = places[(places > start) & (places < end)]
         places = places[np.argsort(np.abs(places - middle), kind="stable")]
         left, right = (np.searchsorted(s["position"], places, "right") for s in (rest, after.sites))
         ours, theirs = rest[left - 1], after.sites[right - 1]
@@ -83,7 +85,7 @@ def join(parses: Sequence[Parse]) -> NDArray[np.void]:
             )
         pieces.append(rest[:cut][:-1])
         rest = np.append(rest[:cut][-1:], after.sites[resume:])
-    return np.concatenate([*pieces, rest])
+    return np.concatenate([*pieces, rest]) if pieces else rest
 
 
 def read_genes(sequence: str, sites: NDArray[np.void], least_posterior: float) -> Iterator[Gene]:

@@ -20,7 +20,7 @@ from hmmgenome.genes.eukaryote.estimation import (
 from hmmgenome.genes.eukaryote.evidence import Guide
 from hmmgenome.genes.eukaryote.fitting import Sample
 from hmmgenome.genes.eukaryote.model import EukaryoteModel
-from hmmgenome.genes.eukaryote.strands import read_strands
+from hmmgenome.genes.eukaryote.strands import batches, read_strands
 from hmmgenome.genes.eukaryote.weights import CAUTIOUS, GENERAL
 from hmmgenome.sequence.alphabet import C, G
 from hmmgenome.sequence.genetic_code import genetic_code
@@ -120,8 +120,8 @@ def _detect_table(trial: _Trial, model: EukaryoteModel) -> int:
 def _count_words(windows: Iterable[Window]) -> Floats:
     """Count the content words of both strands, with one more of each."""
     counts, plain = np.ones(a.CONTENT_WORDS), EukaryoteModel(_STANDARD, {}, GENERAL)
-    for window in windows:
-        for strand in read_strands(window, plain, Guide({})):
+    for batch in batches(windows):
+        for strand in read_strands(batch, plain, Guide({})):
             known = strand.words[strand.contexts > 0]
             counts += np.bincount(known % a.CONTENT_WORDS, minlength=len(counts))
     return counts

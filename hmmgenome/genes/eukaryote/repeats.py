@@ -1,13 +1,16 @@
 """Finding a genome's repeats by their frequent words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmgenome.core.jit import kernel
+from hmmgenome.core.threads import ordered_map
 from hmmgenome.genes.eukaryote.spans import Spans, runs
 from hmmgenome.sequence.alphabet import AMBIGUOUS, Codes, encode
 from hmmgenome.sequence.genome import Genome
-from hmmgenome.sequence.sampling import spread_sample
+from hmmgenome.sequence.sampling import Window, spread_sample
 
 Hashes = NDArray[np.uint32]
 Bits = NDArray[np.uint8]
@@ -21,10 +24,14 @@ _LEAST_BLOCKS = 3
 _BLOCK, _SHARE = 64, 0.4  # a block is repeated if this share of its words are frequent
 
 
-def frequent_words(genome: Genome) -> Bits:
+def frequent_words(genome: Genome, threads: int | None) -> Bits:
     """Return a bit for each hash value: whether its words are frequent in the genome."""
+
+    def hashed(window: Window) -> Hashes:
+        return _sample_words(encode(window.letters()))[1]
+
     windows = spread_sample(genome, _SAMPLE, _WINDOW)
-    hashes = np.concatenate([_sample_words(encode(window.letters()))[1] for window in windows])
+    hashes = np.concatenate(list(ordered_map(hashed, windows, threads)))
     words, copies = np.unique(hashes, return_counts=True)
     frequent = np.zeros(8 * (1 + len(hashes) // 8), bool)
     if len(words):
@@ -34,13 +41,21 @@ def frequent_words(genome: Genome) -> Bits:
     return np.packbits(frequent, bitorder="little")
 
 
-def find_repeats(codes: Codes, frequent: Bits) -> Spans:
-    blocks, hashes = _sample_words(codes)
-    hashes %= 8 * len(frequent)
+def find_repeats(pieces: Sequence[Codes], frequent: Bits, starts: NDArray[np.int64]) -> Spans:
+    """Return the repeats of pieces that lie at `starts`, as if each were alone."""
+    sampled = list(map(_sample_words, pieces))
+    # The pieces' margins have no words, so no run of blocks leads from one to the next.
+    firsts = np.cumsum([0, *(len(piece) // _BLOCK + 1 for piece in pieces)])
+    blocks = np.concatenate(
+        [some + first for (some, _), first in zip(sampled, firsts[:-1], strict=True)]
+    )
+    hashes = np.concatenate([some for _, some in sampled]) % (8 * len(frequent))
     found = frequent.take(hashes >> 3) >> (hashes & 7) & 1
     repeated = np.bincount(blocks, found - _SHARE) > 0
     repeated[1:-1] |= repeated[:-2] & repeated[2:]
-    return _BLOCK * runs(repeated, _LEAST_BLOCKS)
+    spans = runs(repeated, _LEAST_BLOCKS)
+    owners = firsts.searchsorted(spans[:, :1], "right") - 1
+    return starts[owners] + _BLOCK * (spans - firsts[owners])
 
 
 def _sample_words(codes: Codes) -> tuple[Hashes, Hashes]:

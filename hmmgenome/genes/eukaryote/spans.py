@@ -8,7 +8,9 @@ NO_SPANS: Spans = np.empty((0, 2), np.int64)
 
 
 def runs(marked: NDArray[np.bool_], shortest: int) -> Spans:
-    spans = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+    edges = np.zeros(len(marked) + 2, bool)
+    edges[1:-1] = marked
+    spans = (edges[1:] != edges[:-1]).nonzero()[0].reshape(-1, 2)
     return spans[spans[:, 1] - spans[:, 0] >= shortest]
 
 

@@ -60,7 +60,7 @@ def train(
         prior = given_prior(genome, adapt, table, library, threads)
     else:
         prior = choose_prior(genome, table, library, threads)
-    prior = prior._replace(model=replace(prior.model, repeat_words=frequent_words(genome)))
+    prior = prior._replace(model=replace(prior.model, repeat_words=frequent_words(genome, threads)))
     guide = Guide.of_hints(hints)
     report: Data = {"prior": prior.reason, "warnings": []}
     if annotation is not None:
