@@ -5,6 +5,7 @@ Each genome is scored with generic parameters that were rebuilt without it.
 
 import logging
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -25,16 +26,19 @@ from benchmarks.common import (
 )
 from hmmgenome import find_genes
 from hmmgenome.formats.gff3 import format_feature
+from hmmgenome.formats.sequences import read_genome
 from hmmgenome.genes.gene import Gene
+from hmmgenome.genes.kind import detect_kind
 from hmmgenome.genes.prokaryote import ProkaryoteModel, decode, train
-from hmmgenome.genes.prokaryote.clues import Clues
-from hmmgenome.genes.prokaryote.fitting import fit, sample_gc, training_sample
+from hmmgenome.genes.prokaryote.fitting import sample_gc
 from hmmgenome.genes.prokaryote.model import bundled_generic
+from hmmgenome.genes.prokaryote.orfs import SHORT_GENE
 from hmmgenome.genes.prokaryote.parameters import Generic
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Entry, Genome
 from scripts.prokaryote_model.build import build_generic
 from scripts.prokaryote_model.references import Reference, read_references
+from scripts.prokaryote_model.tables import untaught
 
 OUTSIDE_CORE = (
     "carsonella_pv",
@@ -44,7 +48,6 @@ OUTSIDE_CORE = (
     "phage_t7",
     "saureus_502a",
 )
-SHORT = 300
 CONTIG = 3_000
 CONTIGS_PER_GENOME = 100
 SHORTEST_IN_CONTIG = 60
@@ -62,6 +65,7 @@ def left_out(references: list[Reference], folds: int) -> Generics:
 
 
 def trained(generic: Generic, genome: Genome, **options: object) -> ProkaryoteModel:
+    """Train with `generic` for the bundled one: a model with no species lends only that."""
     untrained = ProkaryoteModel(11, True, False, (), generic)
     return train(genome, **{"adapt": untrained} | options)[0]
 
@@ -70,12 +74,12 @@ def decoded(model: ProkaryoteModel, genome: Genome) -> list[Gene]:
     return [gene for _, genes in decode(model, genome) for gene in genes]
 
 
-def peer_genes(genome: Genome, table: int | None) -> list[Gene]:
+def peer_genes(genome: Genome, table: int | None, training: Genome | None = None) -> list[Gene]:
     """Pyrodigal is told the table. Without one, or with little sequence, it uses its meta mode."""
     meta = table is None or genome.length < 100_000
     finder = pyrodigal.GeneFinder(meta=meta)
     if not meta:
-        finder.train(*(record.letters() for record in genome), translation_table=table)
+        finder.train(*(record.letters() for record in training or genome), translation_table=table)
     return [
         Gene(record.name, "+" if gene.strand > 0 else "-", ((gene.begin - 1, gene.end),))
         for record in genome
@@ -107,8 +111,8 @@ def figures(data: Path, reference: Reference, genes: list[Gene]) -> list[float]:
         scores["stop_f1"],
         scores["exact_f1"],
         scores.get("verified_right", 0),
-        sum(stop(gene) in found for gene in reference.genes if gene.coding_length < SHORT),
-        sum(stop(gene) not in known for gene in genes if gene.coding_length < SHORT),
+        sum(stop(gene) in found for gene in reference.genes if gene.coding_length < SHORT_GENE),
+        sum(stop(gene) not in known for gene in genes if gene.coding_length < SHORT_GENE),
     ]
 
 
@@ -211,33 +215,36 @@ def metagenome(generics: Generics) -> None:
 
 
 def adaptation(generics: Generics) -> None:
-    """Train on 50 kb of a genome, and decode another 400 kb of it."""
+    """Train on 50 kb of a genome, and decode the next 400 kb, in up to three places."""
     results = []
     (ecoli,) = (reference for reference in generics if reference.name == "ecoli_k12")
-    for reference, generic in generics.items():
-        if longest(reference) < 10 * LITTLE or reference is ecoli or reference.table != 11:
-            continue
-        ((entry, _),) = cut(reference, [LITTLE], LITTLE)
-        ((rest, genes),) = cut(reference, [2 * LITTLE], 8 * LITTLE)
-        little = Genome.of([entry])
-        guess, flat = generic.species(11, sample_gc(little)), np.full((64, 64), 1 / 64**2)
-        starts = replace(guess.starts, context=np.ones_like(guess.starts.context))
-        blank = replace(guess, coding=flat, background=flat, starts=starts)
-        afresh = fit(generic, blank, training_sample(little), Clues(), False, None).model
+    hosts = [r for r in generics if longest(r) > 10 * LITTLE and r is not ecoli and r.table == 11]
+    for reference in hosts:
+        generic = generics[reference]
         other = trained(generic, ecoli.genome)
-        models = {
-            "trained from flat tables": replace(other, species=(afresh,)),
-            "the generic model": replace(other, species=(guess,)),
-            "the generic model, adapted (the default)": trained(generic, little),
-            "E. coli's model": other,
-            "E. coli's model, adapted": trained(generic, little, adapt=other),
-        }
-        calls = [decoded(model, Genome.of([rest])) for model in models.values()]
-        keys = stop, whole
-        results.append([[f1(set(map(k, c)), set(map(k, genes))) for k in keys] for c in calls])
+        for start in range(0, longest(reference) - 9 * LITTLE, 9 * LITTLE)[:3]:
+            ((entry, _),) = cut(reference, [start], LITTLE)
+            ((following, genes),) = cut(reference, [start + LITTLE], 8 * LITTLE)
+            little, rest = Genome.of([entry]), Genome.of([following])
+            guess = generic.species(11, sample_gc(little))
+            models = {
+                "the generic model": replace(other, species=(guess,)),
+                "the generic model, adapted (the default)": trained(generic, little),
+                "E. coli's model": other,
+                "E. coli's model, adapted": trained(generic, little, adapt=other),
+                "from nothing": trained(untaught(), little, table=11),
+            }
+            calls = {label: decoded(model, rest) for label, model in models.items()}
+            calls["from nothing, by Pyrodigal"] = peer_genes(rest, 11, little)
+            results.append(
+                [
+                    [f1(set(map(key, found)), set(map(key, genes))) for key in (stop, whole)]
+                    for found in calls.values()
+                ]
+            )
     means = np.mean(results, axis=0).tolist()
-    rows = [[label, *row] for label, row in zip(models, means, strict=True)]
-    title = f"50 kb of each of {len(results)} genomes"
+    rows = [[label, *row] for label, row in zip(calls, means, strict=True)]
+    title = f"{len(results)} stretches of 50 kb, from {len(hosts)} genomes"
     print_table(title, ["Model", "Stop F1", "Exact F1"], rows, 2)
 
 
@@ -271,6 +278,22 @@ def foreign_genes(generics: Generics) -> None:
     print_table("Foreign genes found", ["Planted", "hmmgenome", "Pyrodigal"], [totals.tolist()])
 
 
+def kinds(data: Path) -> None:
+    """Detect the kind of 30 lone fragments of each genome and length."""
+    random, lengths = np.random.default_rng(3), (1_000, 3_000, 10_000, 30_000)
+    rows = []
+    for kind in ("prokaryote", "eukaryote"):
+        right: dict[int, list[bool]] = {length: [] for length in lengths}
+        for path in sorted(data.glob(f"{kind}s/*/genome.fna.xz")):
+            record = max(read_genome(path), key=lambda record: record.length)
+            for length in lengths:
+                for start in random.integers(record.length - length, size=30).tolist():
+                    fragment = Genome.of([Entry("part", record.letters(start, start + length))])
+                    right[length].append(detect_kind(fragment, None)[0] == kind)
+        rows.append([kind, *(100 * float(np.mean(right[length])) for length in lengths)])
+    print_table("Kind detected, %", ["Fragment of a", *(f"{n:,}" for n in lengths)], rows)
+
+
 def speed(data: Path) -> None:
     rows = []
     with scratch() as folder:
@@ -299,6 +322,7 @@ def main() -> None:
     arguments.add_argument("--folds", type=int, default=6, help="each takes about 40 seconds")
     options = arguments.parse_args()
     logging.disable(logging.WARNING)
+    warnings.filterwarnings("ignore", "sequence should be at least")
     generics = left_out(read_references(options.data), options.folds)
     calls = {r: decoded(trained(generic, r.genome), r.genome) for r, generic in generics.items()}
     accuracy(options.data, calls)
@@ -306,6 +330,7 @@ def main() -> None:
     foreign_genes(generics)
     metagenome(generics)
     adaptation(generics)
+    kinds(options.data)
     speed(options.data)
 
 

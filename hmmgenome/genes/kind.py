@@ -15,11 +15,10 @@ from hmmgenome.genes.prokaryote.detection import detect_table
 from hmmgenome.genes.prokaryote.fitting import seed
 from hmmgenome.genes.prokaryote.model import bundled_generic
 from hmmgenome.genes.prokaryote.parsing import parse
-from hmmgenome.genes.prokaryote.pieces import Piece, gap_free, gc_content
+from hmmgenome.genes.prokaryote.pieces import Piece, gc_content, sample_pieces
 from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.sequence.alphabet import encode
 from hmmgenome.sequence.genome import Genome
-from hmmgenome.sequence.sampling import spread_sample
 
 _SAMPLE = 200_000
 _WINDOW = 12_500
@@ -66,8 +65,7 @@ _SPREAD = np.array(Traits(0.05, 0.06, 0.08, 0.05, 0.15))
 
 def detect_kind(genome: Genome, table: int | None) -> tuple[Kind, str]:
     """Return the genome's kind and the reason."""
-    windows = spread_sample(genome, _SAMPLE, _WINDOW)
-    pieces = [piece for window in windows for piece in gap_free("", 0, window.letters())]
+    pieces = sample_pieces(genome, _SAMPLE, _WINDOW)
     bases = sum(len(piece.letters) for piece in pieces)
     if bases < _READ * sum(len(piece.letters) > 0 for piece in pieces) or not bases:
         return "prokaryote", f"stretches under {_READ} bases cannot show the kind, or hold introns"

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmgenome.genes.prokaryote.classes import ContigClass, classify
 from hmmgenome.genes.prokaryote.clues import Clues
 from hmmgenome.genes.prokaryote.evidence import Evidence
 from hmmgenome.genes.prokaryote.fitting import fit, sample_gc, training_sample
 from hmmgenome.genes.prokaryote.grammar import GeneLattice
-from hmmgenome.genes.prokaryote.measurements import Inputs
+from hmmgenome.genes.prokaryote.network import Inputs
 from hmmgenome.genes.prokaryote.parameters import Generic
-from hmmgenome.genes.prokaryote.pieces import Piece, batches, gap_free, gc_content
+from hmmgenome.genes.prokaryote.pieces import Piece, batches, gap_free, gc_content, sample_pieces
 from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.genes.prokaryote.strands import Floats, Integers, Singles
 from hmmgenome.sequence.genome import Entry, Genome
-from hmmgenome.sequence.sampling import spread_sample
 from scripts.prokaryote_model.labels import Labeller, Labels
 from scripts.prokaryote_model.references import Reference
 
@@ -40,6 +40,8 @@ class Example:
     starts: Table
     owners: Integers
     lattice: GeneLattice
+    short: NDArray[np.bool_]  # for each start
+    own_short: np.float32
     own_gaps: Floats
     labels: Labels
 
@@ -48,8 +50,7 @@ def genome_examples(generic: Generic, reference: Reference, label: Labeller) -> 
     """Train on the whole genome, and on each of some fragments."""
     genome, table = reference.genome, reference.table
     scorer = _self_trained(generic, ContigClass(table, sample_gc(genome)), training_sample(genome))
-    windows = spread_sample(genome, genome.length, _BATCH // 2)
-    whole = [piece for w in windows for piece in gap_free(w.record.name, w.start, w.letters())]
+    whole = sample_pieces(genome, genome.length, _BATCH // 2)
     examples = list(_examples(scorer, whole, label))
     if genome.length > _LARGE:
         random = np.random.default_rng(0)
@@ -94,6 +95,8 @@ def _examples(scorer: Scorer, sample: Sequence[Piece], label: Labeller) -> Itera
             _table(starts, len(owners)),
             owners,
             evidence.lattice,
+            evidence.short[owners],
+            scorer.own_short,
             scorer.own_gaps,
             label(evidence, pieces),
         )

@@ -22,12 +22,13 @@ NO_REFERENCE = -1
 # Log-likelihoods of the annotation, in nats, if a candidate is the truth. The columns are for an
 # unannotated frame; the annotated start; a gene whose annotated start is no candidate; a start
 # upstream of it; downstream of the longest frame's; downstream of another.
+# They are mild, so that a plainly wrong annotation is passed over and not explained.
 _BELIEF = np.array(
     [
-        [-10, 9, 5, 1.0, 1.0, 1],  # verified
-        [-10, 9, 6, 3.5, 5.5, 4],  # curated
-        [-10, 9, 7, 5.0, 7.5, 6],  # automatic
-        [-10, 9, 8, 5.5, 8.3, 7],  # old
+        [-7, 5, 1, -3.0, -3.0, -3],  # verified
+        [-7, 5, 2, -0.5, 1.5, 0],  # curated
+        [-7, 5, 3, 1.0, 3.5, 2],  # automatic
+        [-7, 5, 4, 1.5, 4.3, 3],  # old
     ]
 )
 

@@ -21,13 +21,12 @@ from scripts.prokaryote_model.labels import NO_REFERENCE
 _FRAME_UNITS = 31
 _START_UNITS = 13
 _STEP_STARTS = 6_000  # candidates per step
-_RATE = 0.03
-_DECAY = 0.35  # of the hidden weights, per unit of rate
-_HABIT_DECAY = 0.1
+_RATE = 0.05
+_DECAY = 0.8  # of the hidden weights, per unit of rate
+_HABIT_DECAY = 0.02
 _MOMENTUM, _MEMORY, _DAMPING = 0.9, 0.99, 0.1  # Adam's
-_SHIFT = 0.15  # standard deviations by which an example's inputs are moved, as by a new species
+_SHIFT = 0.2  # standard deviations by which an example's inputs are moved, as by a new species
 _VERIFIED_WEIGHT = 6
-_SHORT_GENE = 300
 
 
 def fit_networks(generic: Generic, examples: Sequence[Example], fits: int, epochs: int) -> Generic:
@@ -140,11 +139,10 @@ class _Field:
 
     def _gradient(self, example: Example) -> list[NDArray]:
         lattice, owners, labels = example.lattice, example.owners, example.labels
-        length = np.sinh(example.frames.values[:, example.frames.names.index("length")])
         real = labels.reference != NO_REFERENCE
-        habit = (2 * labels.reference + (length[owners] >= _SHORT_GENE)) * real
+        habit = (2 * labels.reference + example.short) * real
         scores = self.frames.forward(example.frames)[owners] + self.starts.forward(example.starts)
-        scores = scores + self._habits.ravel()[habit] * real
+        scores = scores + example.own_short * example.short + self._habits.ravel()[habit] * real
         grammar = gene_grammar(self.gap_weights + example.own_gaps)
         known = forward_backward(grammar, lattice.sites(scores + labels.belief))
         free = forward_backward(grammar, lattice.sites(scores))

@@ -1,6 +1,7 @@
 """The generic tables: trends of codon pairs with GC content, start signals and gaps."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -9,16 +10,15 @@ from numpy.polynomial.polynomial import polyvander
 
 from hmmgenome.genes.prokaryote.codes import stand_ins
 from hmmgenome.genes.prokaryote.estimation import Counts, maximise, smooth, smooth_pairs
-from hmmgenome.genes.prokaryote.grammar import CONVERGENT, DIVERGENT, GAP_BINS, TANDEM
+from hmmgenome.genes.prokaryote.grammar import CONVERGENT, DIVERGENT, GAP_BINS, GAP_SHAPE, TANDEM
 from hmmgenome.genes.prokaryote.network import Network
+from hmmgenome.genes.prokaryote.orfs import FLANK, SHORT_GENE
 from hmmgenome.genes.prokaryote.parameters import Generic, Species, Starts
 from hmmgenome.genes.prokaryote.pieces import gc_content
 from hmmgenome.genes.prokaryote.signals import (
-    AFTER_STOP,
-    BEFORE_STOP,
-    DOWNSTREAM,
     MOTIFS,
-    UPSTREAM,
+    START_CONTEXT_SHAPE,
+    STOP_CONTEXT_SHAPE,
     Motif,
 )
 from hmmgenome.genes.prokaryote.strands import BASES, GC_COUNT, UNKNOWN, Floats, Strands
@@ -32,11 +32,33 @@ _SEEDS = {
 """Each motif's textbook consensus and usual spacer, from which its training starts."""
 _SEED_FIDELITY = 0.7
 _GC_GROUPS = 3  # each genome's genes give this many points on a trend
-_FLANK = 400
 _ENOUGH_CODONS = 50_000  # a point with this many has half of the full weight
 _USAGE_RIDGE = np.array([0, 1e-3, 3e-4])
 _PAIR_RIDGE = np.array([0.5, 0.1, 0.1])
 _MOTIF_ROUNDS = 4
+_LAST_BIN = 300  # bases over which the longest gaps are spread
+
+
+def untaught() -> Generic:
+    """Return a model that has seen no genome: flat tables, textbook motifs and sums of log-odds."""
+    flat, gaps = np.zeros((3, 64, 64)), np.full(GAP_SHAPE, 1 / np.prod(GAP_SHAPE))
+    starts = Starts(
+        np.array([0.7, 0.2, 0.1]),
+        np.ones(START_CONTEXT_SHAPE),
+        {name: _seed(name) for name in MOTIFS},
+        np.array([0.5, 0.1, 0.1, 0.3]),
+    )
+    return Generic(
+        flat,
+        flat,
+        starts,
+        np.ones(STOP_CONTEXT_SHAPE),
+        gaps,
+        np.array([0.1, 0.9]),
+        _gap_weights(gaps),
+        _linear({"own": 4.0, "generic": 2.0, "length": 1.0}, -10.8),
+        _linear({"own_loss": 0.4, "own_codon": 1.0, "own_motifs": 0.8, "own_after_start": 0.5}, -2),
+    )
 
 
 def generic_tables(references: Sequence[Reference]) -> Generic:
@@ -48,17 +70,21 @@ def generic_tables(references: Sequence[Reference]) -> Generic:
     weights = sizes / (sizes + _ENOUGH_CODONS)
     species = [_species(reference) for reference in references]
     gaps = np.mean([s.gaps for s in species], axis=0)
-    widths = np.append(np.diff(GAP_BINS), 300)
-    return Generic(
-        _trend(gc, coding, weights),
-        _trend(gc, background, weights),
-        _average([s.starts for s in species]),
-        np.exp(np.mean([np.log(s.stop_context) for s in species], axis=0)),
-        gaps,
-        np.log(gaps / widths) + 4,
-        _linear({"own": 4.0, "generic": 2.0, "length": 1.0}, -10.8),
-        _linear({"own_loss": 0.4, "own_codon": 1.0, "own_motifs": 0.8, "own_after_start": 0.5}, -2),
+    return replace(
+        untaught(),
+        coding_trend=_trend(gc, coding, weights),
+        background_trend=_trend(gc, background, weights),
+        starts=_average([s.starts for s in species]),
+        stop_context=np.exp(np.mean([np.log(s.stop_context) for s in species], axis=0)),
+        gaps=gaps,
+        lengths=np.median([s.lengths for s in species], axis=0),
+        gap_weights=_gap_weights(gaps),
     )
+
+
+def _gap_weights(gaps: Floats) -> Floats:
+    """Return the log density of each bin, raised so that a usual gap weighs about nothing."""
+    return np.log(gaps / np.append(np.diff(GAP_BINS), _LAST_BIN)) + 4
 
 
 def _linear(weights: dict[str, float], constant: float) -> Network:
@@ -93,7 +119,7 @@ def _points(reference: Reference) -> list[tuple[float, Floats, Floats]]:
     """Return GC, codon pairs and background for the genes of low, middle and high local GC."""
     records = {record.name: record for record in reference.genome}
     genes = reference.whole_genes
-    around = [records[g.sequence].letters(g.start - _FLANK, g.end + _FLANK) for g in genes]
+    around = [records[g.sequence].letters(g.start - FLANK, g.end + FLANK) for g in genes]
     order = np.argsort([gc_content([letters]) for letters in around], kind="stable")
     triplets, spans = _lay_out(reference)
     merge = np.eye(64)[stand_ins(reference.table)]
@@ -126,7 +152,7 @@ def _codon_pairs(triplets: np.ndarray, spans: np.ndarray) -> Floats:
 def _species(reference: Reference) -> Species:
     """Fit start signals and gaps to a genome's annotated genes."""
     triplets, spans = _lay_out(reference)
-    gaps = np.zeros((3, len(GAP_BINS)))
+    gaps = np.zeros(GAP_SHAPE)
     genes = reference.whole_genes
     for left, right in pairwise(genes):
         if left.sequence == right.sequence and (gap := right.start - left.end) >= GAP_BINS[0]:
@@ -134,20 +160,16 @@ def _species(reference: Reference) -> Species:
             orientation = {"+-": CONVERGENT, "-+": DIVERGENT}.get(pair, TANDEM)
             gaps[orientation, np.searchsorted(GAP_BINS, gap, "right") - 1] += 1
     pairs = _codon_pairs(triplets, spans)
-    counts = Counts(
-        len(spans), pairs, gaps, triplets, spans[:, 0], spans[:, 1] - 3, np.ones(len(spans))
-    )
+    begins, ends = spans.T
+    lengths = np.bincount(ends - begins >= SHORT_GENE, minlength=2).astype(float)
+    weights = np.ones(len(spans))
+    counts = Counts(len(spans), pairs, gaps, lengths, triplets, begins, ends - 3, weights)
     background = smooth_pairs(sum(point[2] for point in _points(reference)), np.ones((64, 64)))
-    starts = Starts(
-        np.ones(3),
-        np.ones((UPSTREAM + 1 + DOWNSTREAM, 64)),
-        {name: _seed(name) for name in MOTIFS},
-        np.array([0.5, 0.1, 0.1, 0.3]),
-    )
-    coding = smooth(pairs, np.ones((64, 64)), 100)
-    stop_context = np.ones((BEFORE_STOP + 1 + AFTER_STOP, 64))
-    prior = species = Species(
-        reference.table, 0.5, 0, coding, background, starts, stop_context, gaps + 0.5
+    prior = species = replace(
+        untaught().species(reference.table, 0.5),
+        coding=smooth(pairs, np.ones((64, 64)), 100),
+        background=background,
+        gaps=gaps + 0.5,
     )
     for _ in range(_MOTIF_ROUNDS):
         species = maximise(species, prior, [counts])

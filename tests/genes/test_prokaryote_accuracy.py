@@ -44,11 +44,19 @@ def test_posteriors_mean_what_they_say(found, known):
     assert {gene.attributes["gene_class"] for gene in found} == {"typical", "atypical"}
 
 
-@pytest.mark.parametrize(("length", "floor"), [(6_000, 85), (50_000, 90)])
-def test_little_sequence_is_enough(letters, known, genome_of, genes_of, stop_f1, length, floor):
-    genome = genome_of(letters[:length])
-    whole = [g for g in genes_of(finder.train(genome)[0], genome) if g.has_start and g.has_stop]
-    assert stop_f1(whole, [g for g in known if g.end <= length and g.coding_length >= 90]) > floor
+@pytest.mark.parametrize("length", [6_000, 50_000])
+def test_little_sequence_is_enough(letters, known, genome_of, genes_of, stop_f1, length):
+    scores = []
+    for low in range(0, 100_000, length):
+        genome = genome_of(letters[low : low + length])
+        found = genes_of(finder.train(genome, kind="prokaryote")[0], genome)
+        whole = [
+            replace(gene, parts=((low + gene.start, low + gene.end),))
+            for gene in found
+            if gene.has_start and gene.has_stop
+        ]
+        scores.append(stop_f1(whole, [g for g in known if low <= g.start < g.end <= low + length]))
+    assert np.mean(scores) > 90
 
 
 def test_300_bases_of_a_gene_give_a_partial_gene(letters, genome_of, genes_of):
@@ -112,7 +120,12 @@ def recode(letters, genes, codons, replacement):
 
 @pytest.mark.parametrize("name", ["phage_lambda", "phage_t7"])
 @pytest.mark.parametrize(
-    ("table", "codons", "stop"), [(15, (b"CAA", b"CAG"), b"TAG"), (4, (b"TGG",), b"TGA")]
+    ("table", "codons", "stop"),
+    [
+        (15, (b"CAA", b"CAG"), b"TAG"),
+        (4, (b"TGG",), b"TGA"),
+        (25, (b"GGA", b"GGC", b"GGG", b"GGT"), b"TGA"),
+    ],
 )
 def test_a_recoded_phage_has_its_code_detected(
     benchmark_data, genome_of, genes_of, stop_f1, name, table, codons, stop
@@ -127,6 +140,12 @@ def test_a_recoded_phage_has_its_code_detected(
     assert not any(b"*" in protein(g, coding_letters(g, genome.records[0]), 11) for g in found)
 
 
+def test_a_phage_is_expected_to_have_more_short_genes(benchmark_data, model):
+    phage, _ = finder.train(reference(benchmark_data, "phage_t7")[0])
+    shares = [m.grammar.species[0].lengths[0] for m in (model, phage)]
+    assert 0.07 < shares[0] < 0.13 and shares[1] > 0.25
+
+
 def test_a_mixture_is_recognised_and_each_contig_gets_its_code(benchmark_data, genome_of, genes_of):
     names = ("mgenitalium", "ecoli_k12", "mtb_h37rv")
     sources = [reference(benchmark_data, name)[0].records[0] for name in names]
@@ -137,6 +156,7 @@ def test_a_mixture_is_recognised_and_each_contig_gets_its_code(benchmark_data, g
     tables = {gene.sequence: gene.attributes["transl_table"] for gene in genes_of(model, genome)}
     assert np.mean([tables.get(f"s{i}") == (11 if i % 3 else 4) for i in range(121)]) > 0.9
     assert tables["s120"] == 4
+    assert genes_of(model, genome, threads=1) == genes_of(model, genome, threads=2)
     alone = genes_of(model, genome.records[7:9])
     assert alone and alone == [g for g in genes_of(model, genome) if g.sequence in ("s7", "s8")]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from Bio.SeqUtils.ProtParamData import kd
 
 from hmmgenome.core.archive import pack, unpack
 from hmmgenome.genes import finder
@@ -45,6 +46,26 @@ def test_candidates_score_as_a_plain_sum_over_their_codons(model, letters):
         sense = [CODONS.index(codon) for codon in codons if codon not in ("TAA", "TAG", "TGA")]
         assert len(sense) >= len(codons) - 1
         assert score == pytest.approx(scorer.pairs[0][sense[:-1], sense[1:]].sum(), abs=0.01)
+
+
+def test_a_frames_patterns_and_flanks_are_plain_sums(model, letters):
+    scorer = Scorer(model.grammar.generic, model.grammar.species[0], False)
+    evidence = Evidence([Piece("s", 0, letters[:15_000])], scorer)
+    (inputs, _), candidates = evidence.inputs(scorer), evidence.candidates
+    triplets, residues = candidates.strands.triplets, genetic_code(11).amino_acids.decode()
+    assert inputs["cxxc"].any()
+    for index, frame in enumerate(candidates.frames):
+        chain = [residues[c] for c in triplets[frame["best"] + 3 : frame["stop"] : 3]][:150]
+        profile = np.array([kd[residue] for residue in chain])
+        centred, after = profile - profile.mean(), triplets[frame["stop"] + 3 :: 3][:29]
+        pairs = scorer.screen.coding[frame["level"]][after[:-1], after[1:]]
+        expected = {
+            "membrane_helix": np.convolve(profile, np.ones(17), "valid").max(),
+            "cxxc": min(len(re.findall("(?=C..C)", "".join(chain))), 2),
+            "period_3": centred[3:] @ centred[:-3] / len(chain) ** 0.5,
+            "coding_after": np.arcsinh(np.maximum(pairs, -3).sum() / 4),
+        }
+        assert {name: inputs[name][index] for name in expected} == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("length", [4_000, 60_000])

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmgenome.genes.prokaryote.strands import BASES, Integers
 from hmmgenome.sequence.genetic_code import CODONS, genetic_code
@@ -20,11 +21,16 @@ def usable_starts(table: int) -> Integers:
     return np.flatnonzero(listed | (table in _WITH_BACTERIAL_RIBOSOMES))
 
 
+def synonymous(table: int, other: int | None = None) -> NDArray[np.bool_]:
+    """Return [codon, codon under the `other` code, or the same]: whether they mean the same."""
+    ours, theirs = (
+        np.frombuffer(genetic_code(t).amino_acids, np.uint8) for t in (table, other or table)
+    )
+    return ours[:, None] == theirs
+
+
 @cache
 def stand_ins(table: int) -> Integers:
     """Return for each codon the most similar one that has its meaning under code 11."""
-    ours, theirs = (
-        np.frombuffer(genetic_code(t).amino_acids, np.uint8) for t in (table, BACTERIAL)
-    )
     shared_bases = (BASES[:, :, None] == BASES[:, None, :]).sum(axis=0)
-    return np.where(ours[:, None] == theirs, shared_bases, -1).argmax(axis=1)
+    return np.where(synonymous(table, BACTERIAL), shared_bases, -1).argmax(axis=1)

@@ -20,6 +20,7 @@ from hmmgenome.sequence.genome import Genome, Record
 _CONTEXT = 12_000  # bases parsed beyond each end of a stretch; a parse forgets within a few genes
 _WIDEST_CONTEXT = 1_000_000
 _SELF_SUFFICIENT = 200_000  # a metagenome's contig this long trains its own model
+_MIXED_BATCH = 4 * BATCH  # it is split among the classes of contig
 
 
 class _Stretch(NamedTuple):
@@ -28,7 +29,6 @@ class _Stretch(NamedTuple):
     record: Record
     start: int
     end: int
-    scorer: Scorer | None = None
 
     def span(self, context: int) -> tuple[int, int]:
         if self.record.circular:
@@ -51,74 +51,80 @@ def decode(
     threads: int | None = None,
 ) -> Iterator[tuple[Record, list[Gene]]]:
     """Yield each record with its genes, in order of their left ends."""
-    decoder = _Decoder(model, Clues(hints=hints), threads)
-    stretches = chain.from_iterable(map(decoder.cut, records))
-    groups = batches(stretches, lambda stretch: stretch.end - stretch.start)
-    results = chain.from_iterable(ordered_map(decoder.decode, groups, threads))
-    for record, parts in groupby(results, lambda result: result[0]):
-        yield record, [gene for _, genes in parts for gene in genes]
+    clues = Clues(hints=hints)
+    if not model.mixed:
+        return _decode(Scorer(model.generic, model.species[0], False), records, clues, threads)
+    groups = batches(records, lambda record: record.length, _MIXED_BATCH)
+    return chain.from_iterable(ordered_map(_Mixture(model, clues).decode, groups, threads))
 
 
-class _Decoder:
-    def __init__(self, model: ProkaryoteModel, clues: Clues, threads: int | None) -> None:
-        self._model, self._clues, self._threads = model, clues, threads
+class _Mixture:
+    """Gives each contig of a metagenome the scorer that suits it."""
+
+    def __init__(self, model: ProkaryoteModel, clues: Clues) -> None:
+        self._generic, self._clues = model.generic, clues
         self._table = None if model.table_varies else model.table
         self._scorers = {
-            ContigClass(species.table, species.gc): Scorer(model.generic, species, model.mixed)
+            ContigClass(species.table, species.gc): Scorer(model.generic, species, True)
             for species in model.species
         }
 
-    def cut(self, record: Record) -> list[_Stretch]:
-        """Cut a record into stretches. Short contigs of a metagenome get their scorer in bulk."""
-        scorer, generic = None, self._model.generic
-        if not self._model.mixed:
-            (scorer,) = self._scorers.values()
-        elif record.length >= _SELF_SUFFICIENT:
-            alone = Genome((record,))
-            prior = generic.species(
-                classify(generic, [record], self._table)[0].table, sample_gc(alone)
-            )
-            sample = training_sample(alone)
-            species = fit(generic, prior, sample, self._clues, False, self._threads).model
-            scorer = Scorer(generic, species, False)
-        starts = range(0, record.length, BATCH)
-        return [_Stretch(record, at, min(at + BATCH, record.length), scorer) for at in starts]
-
-    def decode(self, stretches: list[_Stretch]) -> list[tuple[Record, list[Gene]]]:
-        waiting = [stretch.record for stretch in stretches if stretch.scorer is None]
-        classes = iter(classify(self._model.generic, waiting, self._table) if waiting else ())
+    def decode(self, records: list[Record]) -> list[tuple[Record, list[Gene]]]:
         members = defaultdict(list)
-        for index, stretch in enumerate(stretches):
-            members[stretch.scorer or self._scorer(next(classes))].append(index)
-        genes: dict[int, list[Gene]] = {}
-        for scorer, indices in members.items():
-            found = self._owned_genes(scorer, [stretches[i] for i in indices], _CONTEXT)
-            genes.update(zip(indices, found, strict=True))
-        return [(stretch.record, genes[index]) for index, stretch in enumerate(stretches)]
+        classes = classify(self._generic, records, self._table)
+        for record, group in zip(records, classes, strict=True):
+            members[self._scorer(record, group)].append(record)
+        genes: dict[Record, list[Gene]] = {}
+        for scorer, some in members.items():
+            genes.update(_decode(scorer, some, self._clues, threads=1))
+        return [(record, genes.get(record, [])) for record in records]
 
-    def _scorer(self, group: ContigClass) -> Scorer:
+    def _scorer(self, record: Record, group: ContigClass) -> Scorer:
+        generic = self._generic
+        if record.length >= _SELF_SUFFICIENT:
+            alone = Genome((record,))
+            prior = generic.species(group.table, sample_gc(alone))
+            training = fit(generic, prior, training_sample(alone), self._clues, False, threads=1)
+            return Scorer(generic, training.model, False)
         if group not in self._scorers:
-            generic = self._model.generic
             self._scorers[group] = Scorer(generic, generic.species(*group), True)
         return self._scorers[group]
 
-    def _owned_genes(
-        self, scorer: Scorer, stretches: list[_Stretch], context: int
-    ) -> Iterator[list[Gene]]:
-        """Yield each stretch's genes. One that a giant gene reaches out of is parsed again."""
-        pieces = [stretch.pieces(context) for stretch in stretches]
-        parsed = iter(parse(scorer, list(chain.from_iterable(pieces)), self._clues))
-        for stretch, own_pieces in zip(stretches, pieces, strict=True):
-            record, start, end, _ = stretch
-            near = [
-                gene
-                for _ in own_pieces
-                for gene in next(parsed)
-                if gene.start < end and gene.end > start and gene.coding_length <= record.length
-            ]
-            if context < _WIDEST_CONTEXT and any(
-                gene.start < start - context // 2 or gene.end > end + context // 2 for gene in near
-            ):
-                yield from self._owned_genes(scorer, [stretch], 4 * context)
-            else:
-                yield [gene for gene in near if gene.start >= start]
+
+def _decode(
+    scorer: Scorer, records: Iterable[Record], clues: Clues, threads: int | None
+) -> Iterator[tuple[Record, list[Gene]]]:
+    def solve(group: list[_Stretch]) -> list[tuple[_Stretch, list[Gene]]]:
+        return list(zip(group, _owned_genes(scorer, group, clues, _CONTEXT), strict=True))
+
+    stretches = (
+        _Stretch(record, at, min(at + BATCH, record.length))
+        for record in records
+        for at in range(0, record.length, BATCH)
+    )
+    groups = batches(stretches, lambda stretch: stretch.end - stretch.start)
+    results = chain.from_iterable(ordered_map(solve, groups, threads))
+    for record, parts in groupby(results, lambda result: result[0].record):
+        yield record, [gene for _, genes in parts for gene in genes]
+
+
+def _owned_genes(
+    scorer: Scorer, stretches: list[_Stretch], clues: Clues, context: int
+) -> Iterator[list[Gene]]:
+    """Yield each stretch's genes. One that a giant gene reaches out of is parsed again."""
+    pieces = [stretch.pieces(context) for stretch in stretches]
+    parsed = iter(parse(scorer, list(chain.from_iterable(pieces)), clues))
+    for stretch, own_pieces in zip(stretches, pieces, strict=True):
+        record, start, end = stretch
+        near = [
+            gene
+            for _ in own_pieces
+            for gene in next(parsed)
+            if gene.start < end and gene.end > start and gene.coding_length <= record.length
+        ]
+        if context < _WIDEST_CONTEXT and any(
+            gene.start < start - context // 2 or gene.end > end + context // 2 for gene in near
+        ):
+            yield from _owned_genes(scorer, [stretch], clues, 4 * context)
+        else:
+            yield [gene for gene in near if gene.start >= start]

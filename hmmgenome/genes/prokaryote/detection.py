@@ -5,19 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmgenome.genes.prokaryote.codes import BACTERIAL
-from hmmgenome.genes.prokaryote.orfs import open_frames
+from hmmgenome.genes.prokaryote.orfs import find_candidates, open_frames
 from hmmgenome.genes.prokaryote.parameters import Generic
 from hmmgenome.genes.prokaryote.pieces import base_counts, gap_free
-from hmmgenome.genes.prokaryote.strands import Floats, Strands
+from hmmgenome.genes.prokaryote.strands import Floats, Integers, Strands
+from hmmgenome.sequence.genetic_code import CODONS
 from hmmgenome.sequence.genome import Genome, Record
 from hmmgenome.sequence.sampling import spread_sample
 
-DETECTED_TABLES = (BACTERIAL, 4, 15)
+_TGA_TRYPTOPHAN, _TAG_GLUTAMINE, _TGA_GLYCINE = 4, 15, 25
+DETECTED_TABLES = (BACTERIAL, _TGA_TRYPTOPHAN, _TAG_GLUTAMINE)
+"""They differ in their stops. Table 25 has those of table 4."""
 CODE_SAMPLE = 120_000
 
 _GENE_COST = 8.0  # nats that a frame must score to count, so that a split gene scores less
 _RECODING_COST = 8.0  # nats by which another code must win, and also
 _RECODING_MARGIN = 0.03  # this share of code 11's score
+_TRYPTOPHAN_PER_GLYCINE = (0.1, 0.33)  # the references have 0.1 to 0.24
 
 _LARGEST_GENOME = 18_000_000
 _GC_NOISE = 3  # times the binomial variance, as neighbouring bases are not independent
@@ -30,9 +34,7 @@ _MIXTURE_WINDOW = 10_000
 
 def code_scores(generic: Generic, stretches: Sequence[bytes]) -> Floats:
     """Return [stretch, detected table]: how well the frames under each code look like genes."""
-    pieces = [gap_free("", 0, letters) for letters in stretches]
-    owners = np.repeat(np.arange(len(pieces)), [len(some) for some in pieces])
-    strands = Strands.of([piece.letters for some in pieces for piece in some])
+    strands, owners = _lay_out(stretches)
     scores = []
     for table in DETECTED_TABLES:
         frames = open_frames(strands, generic.screen(table))
@@ -49,10 +51,31 @@ def best_table(scores: Floats) -> int:
 
 
 def detect_table(generic: Generic, genome: Genome) -> tuple[int, str]:
+    """Return the genetic code of one species, and the reason."""
     sample = [window.letters() for window in spread_sample(genome, CODE_SAMPLE, CODE_SAMPLE // 8)]
     scores = code_scores(generic, sample).sum(axis=0)
     figures = (f"{s:,.0f} under table {t}" for t, s in zip(DETECTED_TABLES, scores, strict=True))
-    return best_table(scores), f"the reading frames of a sample score {', '.join(figures)}"
+    table, reason = best_table(scores), f"the reading frames of a sample score {', '.join(figures)}"
+    if table == _TGA_TRYPTOPHAN and _tga_is_glycine(generic, sample):
+        return _TGA_GLYCINE, f"{reason}, and TGA is too common to be tryptophan"
+    return table, reason
+
+
+def _tga_is_glycine(generic: Generic, stretches: Sequence[bytes]) -> bool:
+    """Tell whether TGG alone gives the genes their tryptophan, and TGA would give far too much."""
+    candidates = find_candidates(_lay_out(stretches)[0], generic.screen(_TGA_TRYPTOPHAN))
+    counts = candidates.codon_counts() @ (candidates.frames["score"] > _GENE_COST)
+    tgg, tga = (counts[CODONS.index(codon)] for codon in ("TGG", "TGA"))
+    glycine = sum(counts[CODONS.index("GG" + base)] for base in "ACGT")
+    least, most = np.multiply(_TRYPTOPHAN_PER_GLYCINE, glycine)
+    return bool(tgg > least and tgg + tga > most + 2 * np.sqrt(most))
+
+
+def _lay_out(stretches: Sequence[bytes]) -> tuple[Strands, Integers]:
+    """Return the stretches' pieces, and the stretch that each came from."""
+    pieces = [gap_free("", 0, letters) for letters in stretches]
+    owners = np.repeat(np.arange(len(pieces)), [len(some) for some in pieces])
+    return Strands.of([piece.letters for some in pieces for piece in some]), owners
 
 
 def detect_mixture(generic: Generic, genome: Genome) -> tuple[bool, str]:

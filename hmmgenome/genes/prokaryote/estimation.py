@@ -27,7 +27,7 @@ from hmmgenome.sequence.genetic_code import genetic_code
 
 # How many observations the prior is worth.
 _CODONS = 1500
-_CODON_PAIRS = 30_000
+_CODON_PAIRS = 60_000
 _CONTEXT_BASES = 150
 _CONTEXT_TRIPLETS = 1500
 _MOTIF_BASES = 30
@@ -51,6 +51,7 @@ class Counts:
     genes: float
     codon_pairs: Floats
     gaps: Floats
+    lengths: Floats
     triplets: Codes
     starts: Integers
     stops: Integers
@@ -106,6 +107,9 @@ def maximise(current: Species, prior: Species, batches: list[Counts]) -> Species
         genes=prior.genes + sum(batch.genes for batch in batches),
         coding=smooth_pairs(np.sum([batch.codon_pairs for batch in batches], axis=0), prior.coding),
         gaps=smooth(np.sum([batch.gaps for batch in batches], axis=0), prior.gaps, _GAPS),
+        lengths=smooth(
+            np.sum([batch.lengths for batch in batches], axis=0), prior.lengths, _SHARES
+        ),
     )
     weights = np.concatenate([batch.weights for batch in batches])
     at_starts = context_counts(

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hmmgenome.genes.prokaryote import measurements
+from hmmgenome.genes.prokaryote import measurements, proteins
 from hmmgenome.genes.prokaryote.grammar import GeneLattice
-from hmmgenome.genes.prokaryote.measurements import Inputs, content, shortfall, squash
+from hmmgenome.genes.prokaryote.measurements import content, shortfall, squash
+from hmmgenome.genes.prokaryote.network import Inputs
 from hmmgenome.genes.prokaryote.orfs import find_candidates
 from hmmgenome.genes.prokaryote.pieces import Piece
 from hmmgenome.genes.prokaryote.scorer import Scorer
@@ -43,7 +44,7 @@ class Evidence:
         strands = Strands.of([piece.letters for piece in pieces])
         self.candidates = candidates = find_candidates(strands, scorer.screen)
         frames, owners = candidates.frames, candidates.owners
-        self.lattice = GeneLattice(candidates)
+        self.lattice, self.short = GeneLattice(candidates), candidates.short()
         self.has_start = ~frames["open"][owners] | (candidates.starts > frames["first"][owners])
         self.context = context = start_contexts(strands.triplets, candidates.starts)
         context[:, ~self.has_start] = UNKNOWN
@@ -56,8 +57,10 @@ class Evidence:
             **content("screen", frames["score"], self._codons),
             **content("generic", self._generic_best, self._codons),
             **measurements.frame_shape(candidates),
-            **measurements.frame_composition(self._codon_counts, table),
+            **measurements.frame_surroundings(candidates, scorer.screen.coding),
             **measurements.frame_neighbours(candidates),
+            **proteins.composition(self._codon_counts, table),
+            **proteins.patterns(candidates, table),
             "gc_departure": frames["gc"] - scorer.species.gc,
         }
         self._start_inputs: Inputs = {
@@ -65,7 +68,8 @@ class Evidence:
             "screen_loss": shortfall(candidates.scores, frames["score"][owners]),
             "generic_loss": shortfall(self.generic_scores, self._generic_best[owners]),
             **measurements.start_shape(candidates, self.has_start),
-            **measurements.start_chemistry(context, table),
+            **measurements.start_folding(context),
+            **proteins.signal_peptide(context, table),
             **measurements.start_generic_signals(candidates, context, generic),
         }
 
@@ -73,6 +77,7 @@ class Evidence:
         """Return the log weight of each start's gene."""
         (frames, starts), owners = self.inputs(scorer), self.candidates.owners
         frame_scores = scorer.generic.frame_network(frames, len(self.candidates.frames))
+        frame_scores += scorer.own_short * self.short
         return frame_scores[owners] + scorer.generic.start_network(starts, len(owners))
 
     def inputs(self, scorer: Scorer) -> tuple[Inputs, Inputs]:
@@ -90,12 +95,13 @@ class Evidence:
         # A rough sum, by which the frame network knows how good a frame's best start is.
         signal = codon + motifs["own_motifs"] / 2 + (loss + sum(regions.values())) / 4
         best_signal = candidates.best(signal)
-        usage = np.zeros_like(best)
-        for counts, log_odds in zip(self._codon_counts, scorer.codons, strict=True):
-            usage += counts * log_odds
+        amino_acids, choices = np.einsum("kc,cf->kf", scorer.codons, self._codon_counts)
         frames: Inputs = {
             **content("own", best, self._codons),
-            **content("usage", usage, self._codons),
+            **content("usage", amino_acids + choices, self._codons),
+            **content("amino_acids", amino_acids, self._codons),
+            **content("codon_choice", choices, self._codons),
+            "own_pairs": squash(best - amino_acids - choices, 4),
             "own_lead": squash(best - self._generic_best, 4),
             "own_start": best_signal,
             "own_stop": scorer.stop_context[BEFORE_STOP][self._stop_context[BEFORE_STOP]],

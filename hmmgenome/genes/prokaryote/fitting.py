@@ -14,34 +14,30 @@ from hmmgenome.genes.prokaryote.evidence import Evidence
 from hmmgenome.genes.prokaryote.grammar import gap_counts
 from hmmgenome.genes.prokaryote.orfs import find_candidates
 from hmmgenome.genes.prokaryote.parameters import Generic, Species
-from hmmgenome.genes.prokaryote.pieces import Piece, batches, gap_free, gc_content
+from hmmgenome.genes.prokaryote.pieces import Piece, batches, gc_content, sample_pieces
 from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.genes.prokaryote.strands import Floats, Strands
 from hmmgenome.lattice import forward_backward
 from hmmgenome.sequence.genetic_code import genetic_code
 from hmmgenome.sequence.genome import Genome
-from hmmgenome.sequence.sampling import spread_sample
 
-_SAMPLE = 2_500_000
+_SAMPLE = 2_400_000
+_BATCH = _SAMPLE // 4  # two or four threads share it evenly
 _WINDOW = 100_000
 _SEED_SAMPLE = 400_000
+_GC_WINDOW = 10_000
 _SEED_SCORE = 8.0  # nats
-_ITERATIONS = 4
+_ITERATIONS = 3
 _TOLERANCE = 0.01  # nats for each candidate frame
 _UNLIKELY = 0.02  # starts with a lower posterior are not counted
 
 
 def training_sample(genome: Genome) -> list[Piece]:
-    return [
-        piece
-        for window in spread_sample(genome, _SAMPLE, _WINDOW)
-        for piece in gap_free(window.record.name, window.start, window.letters())
-    ]
+    return sample_pieces(genome, _SAMPLE, _WINDOW)
 
 
 def sample_gc(genome: Genome) -> float:
-    windows = spread_sample(genome, _SEED_SAMPLE, _SEED_SAMPLE // 40)
-    return gc_content(window.letters() for window in windows)
+    return gc_content(piece.letters for piece in sample_pieces(genome, _SEED_SAMPLE, _GC_WINDOW))
 
 
 def fit(
@@ -59,7 +55,8 @@ def fit(
         evidence = Evidence(pieces, first)
         return evidence, clues.support(evidence.candidates, pieces)
 
-    parts = list(ordered_map(prepare, batches(sample, lambda piece: len(piece.letters)), threads))
+    groups = batches(sample, lambda piece: len(piece.letters), _BATCH)
+    parts = list(ordered_map(prepare, groups, threads))
     hexamers = ordered_map(lambda part: part[0].candidates.strands.hexamers(), parts, threads)
     background = smooth_pairs(np.sum(list(hexamers), axis=0), prior.background)
 
@@ -108,12 +105,15 @@ def _expect(scorer: Scorer, evidence: Evidence, support: Floats | float) -> tupl
     weights = posterior.sites[lattice.places]
     weights[weights < _UNLIKELY] = 0
     likely = np.flatnonzero(weights * evidence.has_start)
+    frames, genes = candidates.frames, np.bincount(candidates.owners, weights)
+    ending = genes * (frames["end"] > frames["stop"])  # a gene cut in two counts once
     return posterior.log_partition, Counts(
         float(weights.sum()),
         candidates.codon_pairs(weights),
         gap_counts(posterior),
+        np.array([ending[evidence.short].sum(), ending[~evidence.short].sum()]),
         candidates.strands.triplets,
         candidates.starts[likely],
-        candidates.frames["stop"][candidates.owners[likely]],
+        frames["stop"][candidates.owners[likely]],
         weights[likely],
     )

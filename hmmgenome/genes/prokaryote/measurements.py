@@ -5,9 +5,9 @@ its inputs: give a changed input a new name.
 """
 
 import numpy as np
-from Bio.SeqUtils.ProtParamData import kd as HYDROPATHY
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from hmmgenome.genes.prokaryote.network import Inputs
 from hmmgenome.genes.prokaryote.orfs import Candidates
 from hmmgenome.genes.prokaryote.parameters import Generic
 from hmmgenome.genes.prokaryote.signals import (
@@ -19,15 +19,13 @@ from hmmgenome.genes.prokaryote.signals import (
     places,
     with_unknown,
 )
-from hmmgenome.genes.prokaryote.strands import BASES, GC_COUNT, Singles
+from hmmgenome.genes.prokaryote.strands import GC_COUNT, Singles
 from hmmgenome.sequence.alphabet import Codes
-from hmmgenome.sequence.genetic_code import genetic_code
 
-Inputs = dict[str, ArrayLike]
-
-_AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 _SURE = 12.0  # nats by the screen, above which a frame is taken for a gene that neighbours others
 _FAR = 1000  # bases
+_COMPARED_CODONS = 100  # at a frame's end; longer frames are seldom in doubt
+_CODONS_BEFORE, _CODONS_AFTER = 20, 29  # of a frame's flanks, which must fit into the margin
 
 
 def squash(values: NDArray, scale: float) -> Singles:
@@ -35,7 +33,7 @@ def squash(values: NDArray, scale: float) -> Singles:
     return np.arcsinh(values.astype(np.float32) / np.float32(scale))
 
 
-def content(name: str, scores: Singles, codons: Singles) -> Inputs:
+def content(name: str, scores: NDArray, codons: NDArray) -> Inputs:
     """Give a frame's log-odds both in total and per codon."""
     return {name: squash(scores, 8), f"{name}_rate": scores / (codons + 10)}
 
@@ -46,23 +44,36 @@ def shortfall(scores: Singles, best: Singles) -> Singles:
 
 def frame_shape(candidates: Candidates) -> Inputs:
     frames = candidates.frames
+    length = frames["stop"] - frames["best"]
     return {
-        "length": squash(frames["stop"] - frames["best"], 1),
+        "length": squash(length, 1),
+        **{f"length_to_{most}": squash(np.minimum(length, most), 1) for most in (165, 330)},
         "room": squash(frames["best"] - frames["first"], 18),
         "room_score": squash(frames["whole"] - frames["score"], 3),
         "local_gc": frames["gc"],
-        "no_start": frames["open"] & (frames["best"] == frames["first"]),
+        "no_start": candidates.at_edge(),
         "no_stop": frames["end"] == frames["stop"],
     }
 
 
-def frame_composition(codon_counts: Singles, table: int) -> Inputs:
-    """The shares of the amino acids, and of the bases in third position."""
-    amino_acids = np.frombuffer(genetic_code(table).amino_acids, np.uint8)
-    groups = {letter: amino_acids == ord(letter) for letter in _AMINO_ACIDS}
-    groups |= {f"third_{letter}": BASES[2] == base for base, letter in enumerate("ACG")}
-    scale = 1 / (codon_counts.sum(axis=0) + 1)
-    return {name: codon_counts[codons].sum(axis=0) * scale for name, codons in groups.items()}
+def frame_surroundings(candidates: Candidates, tables: Singles) -> Inputs:
+    """Whether another of the six frames reads better, and whether coding goes on past the ends.
+
+    The first marks the shadow of a gene, and the second a fragment of a broken one.
+    """
+    best, stop = candidates.frames["best"], candidates.frames["stop"]
+    codons = np.minimum((stop - best) // 3, _COMPARED_CODONS) - 1
+    own, *shifted = candidates.phase_scores(tables, stop - 3 * codons - 3, codons)
+    opposite = candidates.phase_scores(tables, candidates.strands.size - stop, codons)
+    inputs: Inputs = {"frame_lead": squash(own - np.max([*shifted, *opposite], axis=0), 5)}
+    for side, first, count in (
+        ("before", best - 3 * _CODONS_BEFORE, _CODONS_BEFORE),
+        ("after", stop + 3, _CODONS_AFTER),
+    ):
+        same, *others = candidates.phase_scores(tables, first, np.full(len(first), count))
+        inputs[f"coding_{side}"] = squash(same, 4)
+        inputs[f"shifted_{side}"] = squash(np.maximum(*others), 4)
+    return inputs
 
 
 def frame_neighbours(candidates: Candidates) -> Inputs:
@@ -112,21 +123,12 @@ def start_shape(candidates: Candidates, has_start: NDArray[np.bool_]) -> Inputs:
     }
 
 
-def start_chemistry(context: Codes, table: int) -> Inputs:
-    """What a signal peptide or a loosely folded message would show."""
-    residues = genetic_code(table).amino_acids.decode()
-    charge = np.array([(residue in "KR") - (residue in "DE") for residue in residues])
-    hydropathy = np.array([HYDROPATHY.get(residue, 0) for residue in residues])
-    windows = {
-        "head_charge": (charge, places(1, 6)),
-        "core_charge": (np.abs(charge), places(7, 20)),
-        "core_hydropathy": (hydropathy, places(7, 20)),
-        "head_gc": (GC_COUNT - 1.5, places(1, 6)),
-        "upstream_gc": (GC_COUNT - 1.5, places(-UPSTREAM, -1)),
-    }
+def start_folding(context: Codes) -> Inputs:
+    """A message with little GC around its start folds loosely, and lets a ribosome in."""
+    excess = with_unknown(GC_COUNT - 1.5)
     return {
-        name: context_sums(context[rows], with_unknown(np.tile(values, (len(context[rows]), 1))))
-        for name, (values, rows) in windows.items()
+        "head_gc": context_sums(context[places(1, 6)], excess),
+        "upstream_gc": context_sums(context[places(-UPSTREAM, -1)], excess),
     }
 
 

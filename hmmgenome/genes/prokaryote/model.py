@@ -12,12 +12,10 @@ from hmmgenome.genes.prokaryote.grammar import GAP_SHAPE
 from hmmgenome.genes.prokaryote.network import Network
 from hmmgenome.genes.prokaryote.parameters import Generic, Species, Starts
 from hmmgenome.genes.prokaryote.signals import (
-    AFTER_STOP,
-    BEFORE_STOP,
-    DOWNSTREAM,
     MOTIF_TRIPLETS,
     MOTIFS,
-    UPSTREAM,
+    START_CONTEXT_SHAPE,
+    STOP_CONTEXT_SHAPE,
     Motif,
 )
 from hmmgenome.sequence.genetic_code import genetic_code
@@ -71,8 +69,9 @@ def _generic(data: Data) -> Generic:
         _array(data, "coding_trend", (3, 64, 64), _LOGS),
         _array(data, "background_trend", (3, 64, 64), _LOGS),
         _starts(data["starts"]),
-        _array(data, "stop_context", (BEFORE_STOP + 1 + AFTER_STOP, 64), _ODDS),
+        _array(data, "stop_context", STOP_CONTEXT_SHAPE, _ODDS),
         _array(data, "gaps", GAP_SHAPE, _SHARES),
+        _array(data, "lengths", (2,), _SHARES),
         _array(data, "gap_weights", GAP_SHAPE, _LOGS),
         _network(data["frame_network"]),
         _network(data["start_network"]),
@@ -87,8 +86,9 @@ def _species(data: Data) -> Species:
         _array(data, "coding", (64, 64), _SHARES),
         _array(data, "background", (64, 64), _SHARES),
         _starts(data["starts"]),
-        _array(data, "stop_context", (BEFORE_STOP + 1 + AFTER_STOP, 64), _ODDS),
+        _array(data, "stop_context", STOP_CONTEXT_SHAPE, _ODDS),
         _array(data, "gaps", GAP_SHAPE, _SHARES),
+        _array(data, "lengths", (2,), _SHARES),
     )
 
 
@@ -102,7 +102,7 @@ def _starts(data: Data) -> Starts:
     }
     return Starts(
         _array(data, "codons", (len(START_CODONS),), _SHARES),
-        _array(data, "context", (UPSTREAM + 1 + DOWNSTREAM, 64), _ODDS),
+        _array(data, "context", START_CONTEXT_SHAPE, _ODDS),
         motifs,
         _array(data, "shares", (len(MOTIFS) + 1,), _SHARES),
     )

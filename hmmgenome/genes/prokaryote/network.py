@@ -4,7 +4,6 @@ It has its own kernel because a matrix library's rounding depends on the size of
 gene's score must not.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,9 @@ from numpy.typing import ArrayLike
 
 from hmmgenome.core.jit import kernel
 from hmmgenome.genes.prokaryote.strands import Singles
+
+Inputs = dict[str, ArrayLike]
+"""By name: a value for each candidate, or one value for all."""
 
 _BLOCK = 128  # columns at a time; whole blocks give every column the same instructions
 
@@ -26,8 +28,8 @@ class Network:
     bias: Singles  # [unit]
     output: Singles  # [unit]
 
-    def __call__(self, inputs: Mapping[str, ArrayLike], count: int) -> Singles:
-        """Score `count` candidates. An input has a value for each, or one value for all."""
+    def __call__(self, inputs: Inputs, count: int) -> Singles:
+        """Score `count` candidates."""
         matrix = np.zeros((len(self.direct), -(-count // _BLOCK) * _BLOCK), np.float32)
         for row, name in zip(matrix, self.inputs, strict=True):
             row[:count] = inputs[name]

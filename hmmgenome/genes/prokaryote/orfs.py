@@ -11,14 +11,16 @@ from hmmgenome.sequence.alphabet import Codes
 
 SHORTEST_GENE = 90
 SHORTEST_PARTIAL_GENE = 60
+SHORT_GENE = 300
 MOST_STARTS = 32
 """Per frame. It bounds the work on repeats such as ATGATG."""
 
-_FLANK = 400  # bases on either side of a frame that count towards its local GC content
+FLANK = 400  # bases on either side of a frame that count towards its local GC content
 _GC_SPAN = 3000  # and at most this much of the frame itself
-_LOWEST_SCORE = -3.0  # nats; frames below it are no candidates
+_LOWEST_SCORE = -4.5  # nats; frames below it are no candidates
 _START_RANGE = 14.0  # nor are starts this far below their frame's best
 _ECLIPSE = 30.0  # nor are frames that end inside one that is better by this much
+_WORST_PAIR = np.float32(-3)  # nats, so that a stop does not decide how a stretch reads
 
 FRAME = np.dtype(
     [(name, np.int64) for name in ("first", "best", "stop", "end", "piece", "level")]
@@ -53,6 +55,15 @@ class Candidates(NamedTuple):
         """Return the largest value among each frame's starts."""
         return np.maximum.reduceat(values, self.offsets[:-1])
 
+    def at_edge(self) -> NDArray[np.bool_]:
+        """Mark the frames that read best from the edge of their piece, without a start codon."""
+        return self.frames["open"] & (self.frames["best"] == self.frames["first"])
+
+    def short(self) -> NDArray[np.bool_]:
+        """Mark the frames whose best gene is whole and short."""
+        best, stop, end = (self.frames[name] for name in ("best", "stop", "end"))
+        return (end - best < SHORT_GENE) & (end > stop) & ~self.at_edge()
+
     def piece_bounds(self) -> Integers:
         """Return [(start, end), frame]: the frame's piece, on the frame's strand."""
         size, pieces = self.strands.size, self.strands.pieces[self.frames["piece"]].T
@@ -64,17 +75,23 @@ class Candidates(NamedTuple):
         _sum_pairs(self.strands.triplets, self.frames, self.offsets, self.starts, tables, sums)
         return sums
 
+    def phase_scores(self, tables: Singles, firsts: Integers, codons: Integers) -> Singles:
+        """Return [shift, frame]: the pairs among some codons, when read 0, 1 or 2 bases later."""
+        sums = np.empty((3, len(self.frames)), np.float32)
+        _sum_phases(self.strands.triplets, self.frames, firsts, codons, tables, sums)
+        return sums
+
     def codon_pairs(self, weights: Floats) -> Floats:
         """Count the codon pairs in each start's gene, with its weight."""
         counts = np.zeros((UNKNOWN + 1, UNKNOWN + 1))
         _count_pairs(self.strands.triplets, self.frames, self.offsets, self.starts, weights, counts)
         return counts[:UNKNOWN, :UNKNOWN]
 
-    def codon_counts(self) -> Singles:
+    def codon_counts(self) -> Floats:
         """Return [codon, frame]: the counts after each frame's best start."""
         counts = np.zeros((len(self.frames), UNKNOWN + 1), np.int32)
         _count_codons(self.strands.triplets, self.frames, counts)
-        return counts[:, :UNKNOWN].T.astype(np.float32, order="C")
+        return counts[:, :UNKNOWN].T.astype(np.float64, order="C")
 
 
 def open_frames(strands: Strands, screen: Screen) -> NDArray[np.void]:
@@ -155,8 +172,8 @@ def _scan(
             last = _last_start(end, end == stop)
             if (first > last and first != edge) or first > _last_start(end, True):
                 continue
-            left = max(max(first, stop - _GC_SPAN) - _FLANK, low)
-            gc = _local_gc(strong, left, min(end + _FLANK, high))
+            left = max(max(first, stop - _GC_SPAN) - FLANK, low)
+            gc = _local_gc(strong, left, min(end + FLANK, high))
             level = int(gc * (len(coding) - 1) + 0.5)
             table = coding[level]
             total, score, best = np.float32(0), np.float32(-np.inf), first
@@ -223,6 +240,24 @@ def _sum_pairs(
             for i in range(starts[s], until, 3):
                 total += table[triplets[np.uint64(i)], triplets[np.uint64(i + 3)]]
             sums[s], until = total, starts[s]
+
+
+@kernel
+def _sum_phases(
+    triplets: Codes,
+    frames: NDArray[np.void],
+    firsts: Integers,
+    codons: Integers,
+    tables: Singles,
+    sums: Singles,
+) -> None:
+    for k in range(len(frames)):
+        table = tables[frames[k]["level"]]
+        for shift in range(3):
+            total, first = np.float32(0), firsts[k] + shift
+            for i in range(first, first + 3 * (codons[k] - 1), 3):
+                total += max(table[triplets[np.uint64(i)], triplets[np.uint64(i + 3)]], _WORST_PAIR)
+            sums[shift, k] = total
 
 
 @kernel

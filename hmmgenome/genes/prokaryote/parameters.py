@@ -40,6 +40,7 @@ class Species:
     starts: Starts
     stop_context: Floats  # [place, triplet]: odds against genes before, and the background after
     gaps: Floats  # [orientation, bin]: shares of neighbouring genes
+    lengths: Floats  # the shares of short genes, and of the others
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Generic:
     starts: Starts
     stop_context: Floats
     gaps: Floats
+    lengths: Floats
     gap_weights: Floats  # [orientation, bin]: log weights in a species that has these `gaps`
     frame_network: Network
     start_network: Network
@@ -58,9 +60,8 @@ class Generic:
     def species(self, table: int, gc: float) -> Species:
         """Return the best guess at a species of which only the GC content is known."""
         coding, background = self._pairs(table, gc)
-        return Species(
-            table, gc, 0.0, coding, background, self.starts, self.stop_context, self.gaps
-        )
+        signals = self.starts, self.stop_context
+        return Species(table, gc, 0.0, coding, background, *signals, self.gaps, self.lengths)
 
     def screen(self, table: int) -> Screen:
         if table not in self._screens:

@@ -13,6 +13,7 @@ from hmmgenome.lattice import forward_backward, viterbi
 from hmmgenome.sequence.genetic_code import CODONS
 
 _THRESHOLD = 0.35  # under a half, as a missed gene costs users more than a doubtful one
+_SHORT_THRESHOLD = 0.28  # lower still, as the annotations that taught the model omit short genes
 _START_WEIGHT = 0.1  # a right start is worth this share of a right gene
 _IMPLAUSIBLE = 0.005  # no gene gets a start this unlikely, even to make room for a neighbour
 _OVERLAP_RULES = gene_grammar(np.zeros(GAP_SHAPE))
@@ -28,7 +29,8 @@ def parse(scorer: Scorer, pieces: list[Piece], clues: Clues) -> list[list[Gene]]
     sites = lattice.sites(evidence.scores(scorer) + clues.support(candidates, pieces))
     posteriors = forward_backward(scorer.grammar, sites).sites[lattice.places]
     stop_posteriors = np.minimum(np.bincount(candidates.owners, posteriors), 1)
-    gains = stop_posteriors[candidates.owners] - _THRESHOLD + _START_WEIGHT * posteriors
+    thresholds = np.where(evidence.short, _SHORT_THRESHOLD, _THRESHOLD)
+    gains = (stop_posteriors - thresholds)[candidates.owners] + _START_WEIGHT * posteriors
     gains[(gains <= 0) | (posteriors < _IMPLAUSIBLE)] = -np.inf
     path = viterbi(_OVERLAP_RULES, lattice.sites(gains)).path
     chosen = np.flatnonzero(np.isin(lattice.places, path))

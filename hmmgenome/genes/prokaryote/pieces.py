@@ -8,6 +8,8 @@ import numpy as np
 from hmmgenome.core.batching import batched
 from hmmgenome.genes.prokaryote.strands import MARGIN
 from hmmgenome.sequence.alphabet import assembly_gaps
+from hmmgenome.sequence.genome import Genome
+from hmmgenome.sequence.sampling import spread_sample
 
 Item = TypeVar("Item")
 
@@ -28,6 +30,15 @@ def gap_free(sequence: str, offset: int, letters: bytes) -> list[Piece]:
     edges = [0, *assembly_gaps(letters).ravel().tolist(), len(letters)]
     spans = zip(edges[::2], edges[1::2], strict=True)
     return [Piece(sequence, offset + start, letters[start:end]) for start, end in spans]
+
+
+def sample_pieces(genome: Genome, bases: int, width: int) -> list[Piece]:
+    """Return about `bases` in all, from evenly spaced windows of at most `width`."""
+    return [
+        piece
+        for window in spread_sample(genome, bases, width)
+        for piece in gap_free(window.record.name, window.start, window.letters())
+    ]
 
 
 def base_counts(letters: bytes) -> tuple[int, int]:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hmmgenome.genes.prokaryote.codes import START_TRIPLETS
+from hmmgenome.genes.prokaryote.codes import START_TRIPLETS, synonymous
 from hmmgenome.genes.prokaryote.grammar import gene_grammar
 from hmmgenome.genes.prokaryote.orfs import Screen
 from hmmgenome.genes.prokaryote.parameters import Generic, Species, pair_log_odds
@@ -12,6 +12,7 @@ from hmmgenome.genes.prokaryote.signals import MotifScorer, with_unknown
 from hmmgenome.genes.prokaryote.strands import UNKNOWN
 
 _OWN_GAPS = 0.5  # the weight of a species' departure from the generic gaps
+_OWN_LENGTHS = 0.75  # from the generic share of short genes, which phages far exceed
 _OWN_CODONS = 0.7  # and, in the screen, from the generic codon pairs
 _LENIENCE = 0.04  # nats per codon in the screen, which let long frames of odd composition pass
 _EXPERIENCED = 2000  # genes; more do not make a species' tables any better
@@ -25,7 +26,10 @@ class Scorer:
         coding, starts = species.coding, species.starts
         triplets = species.background.sum(axis=0)
         self.pairs = with_unknown(pair_log_odds(coding, species.background)[None], axes=2)
-        self.codons = np.log(coding.sum(axis=0) / triplets).astype(np.float32)
+        usage, synonyms = coding.sum(axis=0), synonymous(species.table)
+        amino_acids = np.log(synonyms @ usage / (synonyms @ triplets))
+        self.codons = np.array([amino_acids, np.log(usage / triplets) - amino_acids])
+        """[(of the amino acid, of this choice among its codons), codon]: log-odds."""
         self.start_context = with_unknown(np.log(starts.context))
         self.stop_context = with_unknown(np.log(species.stop_context))
         self.start_codons = np.zeros(UNKNOWN + 1, np.float32)
@@ -36,6 +40,8 @@ class Scorer:
             "mixed": float(mixed),
         }
         self.own_gaps = _OWN_GAPS * np.log(species.gaps / generic.gaps)
+        short, other = _OWN_LENGTHS * np.log(species.lengths / generic.lengths)
+        self.own_short = np.float32(short - other)
         self.grammar = gene_grammar(generic.gap_weights + self.own_gaps)
 
     @cached_property

@@ -18,6 +18,8 @@ DOWNSTREAM = 24
 """A start's context holds this many triplets before its codon, then it, then this many after."""
 BEFORE_STOP = 3
 AFTER_STOP = 4
+START_CONTEXT_SHAPE = (UPSTREAM + 1 + DOWNSTREAM, 64)
+STOP_CONTEXT_SHAPE = (BEFORE_STOP + 1 + AFTER_STOP, 64)
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,9 @@ def _contexts(triplets: Codes, codons: Integers, before: int, after: int) -> Cod
 
 
 def context_sums(context: Codes, table: Singles) -> Singles:
-    """Sum `table[place, triplet]` over the places of a context."""
+    """Sum `table[place, triplet]`, or `table[triplet]`, over the places of a context."""
     sums = np.zeros(context.shape[1], np.float32)
-    _sum_places(context, table, sums)
+    _sum_places(context, np.atleast_2d(table), sums)
     return sums
 
 
@@ -100,8 +102,9 @@ def _gather(triplets: Codes, firsts: Integers, context: Codes) -> None:
 @kernel
 def _sum_places(context: Codes, table: Singles, sums: Singles) -> None:
     for place in range(len(context)):
+        row = table[place % len(table)]
         for s in range(len(sums)):
-            sums[s] += table[place, context[place, s]]
+            sums[s] += row[context[place, s]]
 
 
 @kernel

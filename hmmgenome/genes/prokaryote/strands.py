@@ -19,6 +19,7 @@ MARGIN = 96
 """Unknown bases around each piece, so that a window about a start needs no bounds check."""
 
 _AMBIGUOUS_STOPS = {b"TAR": b"TAA", b"TRA": b"TAA", b"YTA": b"TTA", b"TYA": b"TTA"}
+"""Triplets that are a stop however they are read, on this strand or on the other."""
 
 
 class Strands(NamedTuple):

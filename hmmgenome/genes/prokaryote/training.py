@@ -8,6 +8,7 @@ from hmmgenome.core.archive import Data
 from hmmgenome.core.errors import DataError
 from hmmgenome.core.progress import track
 from hmmgenome.core.threads import ordered_map
+from hmmgenome.core.training import Training
 from hmmgenome.genes.gene import Gene
 from hmmgenome.genes.prokaryote.adaptation import adapted_prior
 from hmmgenome.genes.prokaryote.classes import ContigClass, classify
@@ -58,14 +59,19 @@ def train(
         groups = {ContigClass(table or BACTERIAL, sample_gc(genome)): genome}
     if adapt and adapt.species and not any(_relative(adapt, group) for group in groups):
         logger.warning("the model to adapt has another genetic code, so training starts afresh")
-    trainings, summaries = [], []
-    for group, part in track(groups.items(), "Training", len(groups), "classes of contig"):
-        sample, prior, adapted = training_sample(part), generic.species(*group), {}
+
+    def train_group(group: ContigClass) -> tuple[Training[Species], Data]:
+        sample, prior, adapted = training_sample(groups[group]), generic.species(*group), {}
         if relative := _relative(adapt, group):
             prior, adapted["adapted_weight"] = adapted_prior(generic, prior, relative, sample)
-        trainings.append(training := fit(generic, prior, sample, clues, mixed, threads))
+        training = fit(generic, prior, sample, clues, mixed, 1 if len(groups) > 1 else threads)
         genes = round(training.model.genes - prior.genes)
-        summaries.append({"table": group.table, "gc": round(group.gc, 4), "genes": genes} | adapted)
+        return training, {"table": group.table, "gc": round(group.gc, 4), "genes": genes} | adapted
+
+    results = ordered_map(train_group, groups, threads if len(groups) > 1 else 1)
+    trainings, summaries = zip(
+        *track(results, "Training", len(groups), "classes of contig"), strict=True
+    )
     species = tuple(training.model for training in trainings)
     model = ProkaryoteModel(table or BACTERIAL, mixed, table_varies, species, generic)
     largest = max(trainings, key=lambda training: training.model.genes)
@@ -74,7 +80,7 @@ def train(
         "table_reason": table_reason,
         "metagenome": mixed,
         "metagenome_reason": mixed_reason,
-        "trained_on": summaries,
+        "trained_on": list(summaries),
         "training": {"history": list(largest.history), "stop_reason": largest.stop_reason},
     }
     return model, report | describe_signals(largest.model)
