@@ -127,16 +127,16 @@ class Genes(Annotation[Gene, "GeneModel"]):
 
     def proteins(self) -> dict[str, str]:
         """Return each gene's protein by the ID of its CDS."""
-        from hmmgenome.genes.products import coding_letters, protein
+        from hmmgenome.genes.products import coding_letters, proteins
         from hmmgenome.genes.rows import cds_id
 
-        return {
-            cds_id(gene, rank): protein(
-                gene, coding_letters(gene, record), self.model.table
-            ).decode()
-            for record, genes in _by_record(self.genome, self)
-            for rank, gene in enumerate(genes, 1)
-        }
+        names, genes, coding = [], [], []
+        for record, own in _by_record(self.genome, self):
+            genes += own
+            names += [cds_id(gene, rank) for rank, gene in enumerate(own, 1)]
+            coding += [coding_letters(gene, record) for gene in own]
+        translated = proteins(genes, coding, self.model.table)
+        return dict(zip(names, map(bytes.decode, translated), strict=True))
 
     def to_dataframe(self) -> "pd.DataFrame":
         rows = [

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
+from struct import Struct
 from typing import TextIO
 
 from hmmgenome.core.errors import DataError
@@ -12,7 +14,6 @@ BLOCK = 1 << 16
 """Characters read at a time: few enough to stay in the processor's cache."""
 MAX_HEADER = 1_000_000
 
-_LINE = re.compile(f".{{1,{WIDTH}}}", re.DOTALL)
 _COMMENT = re.compile(r"^[ \t]*+(?:[;#].*|//[ \t]*$)", re.MULTILINE)
 _HEADER = re.compile(r"^[ \t]*>", re.MULTILINE)
 _HEADER_LINE = re.compile(r"(>(?<![^\n]>).*)")  # As "^>.*", which would be tried at every base.
@@ -43,8 +44,15 @@ def format_entry(name: str, letters: str | bytes, description: str = "") -> str:
 
 
 def wrap(letters: str | bytes) -> str:
-    text = letters if isinstance(letters, str) else letters.decode()
-    return "\n".join([*_LINE.findall(text), ""])
+    raw = letters.encode() if isinstance(letters, str) else letters
+    count, rest = divmod(len(raw), WIDTH)
+    end = (raw[-rest:], b"") if rest else (b"",)
+    return b"\n".join(_lines(count, WIDTH).unpack_from(raw) + end).decode()
+
+
+@lru_cache
+def _lines(count: int, width: int) -> Struct:
+    return Struct(f"{width}s" * count)
 
 
 def _blocks(handle: TextIO) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Writing GFF3, specification 1.26."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import chain
 from typing import Protocol
@@ -41,13 +41,11 @@ def format_region(name: str, length: int) -> str:
 
 
 def format_feature(feature: Feature) -> str:
-    attributes = ";".join(
-        [f"{_escape_word(key)}={_format_value(value)}" for key, value in feature.attributes.items()]
-    )
     return (
-        f"{escape_name(feature.sequence)}\t{SOURCE}\t{_escape_word(feature.type)}\t"
-        f"{feature.start + 1}\t{feature.end}\t{format_score(feature.score)}\t{feature.strand}\t"
-        f"{'.' if feature.phase is None else feature.phase}\t{attributes or '.'}\n"
+        f"{_opening(feature.sequence, feature.type)}\t{feature.start + 1}\t{feature.end}\t"
+        f"{format_score(feature.score)}\t{feature.strand}\t"
+        f"{'.' if feature.phase is None else feature.phase}\t"
+        f"{_format_attributes(feature.attributes)}\n"
     )
 
 
@@ -61,13 +59,24 @@ def escape_name(name: str) -> str:
     return _RESERVED_IN_NAMES.sub(_percent, name)
 
 
-def _format_value(value: str | int | float) -> str:
-    if isinstance(value, str):
-        return _RESERVED_IN_TEXT.sub(_percent, value)
-    return f"{value:.6g}" if isinstance(value, float) else str(value).lower()
+@lru_cache
+def _opening(sequence: str, type: str) -> str:
+    return f"{escape_name(sequence)}\t{SOURCE}\t{_escape(type)}"
 
 
-_escape_word = lru_cache(_format_value)
+def _format_attributes(attributes: Mapping[str, str | int | float]) -> str:
+    pairs = []
+    for key, value in attributes.items():
+        if not isinstance(value, str):
+            value = f"{value:.6g}" if isinstance(value, float) else str(value).lower()
+        elif not value.isidentifier():  # Far quicker than a search for what is reserved.
+            value = _escape(value)
+        pairs.append(f"{key if key.isidentifier() else _escape(key)}={value}")
+    return ";".join(pairs) or "."
+
+
+def _escape(text: str) -> str:
+    return _RESERVED_IN_TEXT.sub(_percent, text)
 
 
 def _percent(match: re.Match[str]) -> str:

@@ -20,6 +20,7 @@ from hmmgenome.core.errors import DataError
 
 # Locks on folders hold within one machine, so each machine tidies only its own leftovers.
 _STAGING_PREFIX = f".hmmgenome-partial-{os.uname().nodename}-"
+_BUFFER = 1 << 18  # Each call to the system may wait for another thread to give Python back.
 
 _unfinished: set[Path] = set()
 _publishing = threading.Lock()
@@ -49,7 +50,7 @@ class Outputs:
 
     def open(self, name: str) -> TextIO:
         """Return a text file, which is closed for you."""
-        return self._files.enter_context(self.path(name).open("w", encoding="utf-8"))
+        return self._files.enter_context(self.path(name).open("w", _BUFFER, "utf-8"))
 
     def _protect(self, name: str) -> None:
         target = self.folder / name

@@ -1,5 +1,9 @@
 """The coding sequence and the protein of a gene."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from io import BytesIO
+
 from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.alphabet import reverse_complement_letters
 from hmmgenome.sequence.genetic_code import genetic_code
@@ -17,11 +21,24 @@ def coding_letters(gene: Gene, record: Record) -> bytes:
     return letters[gene.phase :].upper()
 
 
-def protein(gene: Gene, letters: bytes, table: int) -> bytes:
-    """Translate a gene's `coding_letters`, without the stop. Any start codon reads as M.
+def proteins(genes: Sequence[Gene], coding: Sequence[bytes], table: int) -> list[bytes]:
+    """Translate the genes' `coding_letters` together, without stops. Any start codon reads as M.
 
     A gene's attribute `transl_table` overrides `table`.
     """
-    code = genetic_code(int(gene.attributes.get("transl_table", table)))
-    residues = code.translate(letters[:-3] if gene.has_stop else letters)
-    return b"M" + residues[1:] if gene.has_start else residues
+    members = defaultdict(list)
+    for index, gene in enumerate(genes):
+        members[int(gene.attributes.get("transl_table", table))].append(index)
+    found = [b""] * len(genes)
+    for own_table, indices in members.items():
+        codons = [coding[index][: len(coding[index]) // 3 * 3] for index in indices]
+        translated = BytesIO(genetic_code(own_table).translate(b"".join(codons)))
+        for index, letters in zip(indices, codons, strict=True):
+            gene, residues = genes[index], translated.read(len(letters) // 3)
+            residues = residues[:-1] if gene.has_stop else residues
+            found[index] = b"M" + residues[1:] if gene.has_start else residues
+    return found
+
+
+def protein(gene: Gene, letters: bytes, table: int) -> bytes:
+    return proteins([gene], [letters], table)[0]

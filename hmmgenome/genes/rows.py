@@ -22,6 +22,12 @@ def partial_ends(gene: Gene) -> str:
     return ends if gene.strand == "+" else ends[::-1]
 
 
+def product_title(gene: Gene, rank: int) -> str:
+    """Return the FASTA title of a gene's CDS and protein."""
+    title = f"{cds_id(gene, rank)} {gene.sequence}:{gene.start + 1}-{gene.end}({gene.strand})"
+    return f"{title} partial={ends}" if (ends := partial_ends(gene)) else title
+
+
 def gene_features(model: GeneModel, genes: Iterable[Gene]) -> list[Feature]:
     """Return the rows of one sequence's genes, each parent before its children."""
     rows = _spliced_rows if model.kind == "eukaryote" else _unspliced_rows

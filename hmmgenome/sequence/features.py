@@ -8,7 +8,7 @@ from functools import lru_cache
 _UNSAFE_IN_IDS = re.compile(r"[^a-zA-Z0-9_.:|+-]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Not frozen, which is slow for millions of rows.
 class Feature:
     """One row of an annotation. `ID` and `Parent` attributes tie rows together, as in GFF3."""
 

@@ -33,17 +33,11 @@ class GeneticCode:
 
     def translate(self, letters: bytes) -> bytes:
         """Translate whole codons. An ambiguous one is X, unless all its readings agree."""
-        count = len(letters) // 3
-        bases = encode(letters).tobytes()[: 3 * count]
-        # Long integers work on every codon at once, and start sooner than arrays do on one gene.
-        first, second, third = (int.from_bytes(bases[place::3]) for place in range(3))
-        protein = (first << 4 | second << 2 | third).to_bytes(count).translate(self.amino_acids * 4)
-        if AMBIGUOUS not in bases:
-            return protein
-        resolved = bytearray(protein)
-        for index in np.flatnonzero(np.frombuffer(bases, np.uint8) == AMBIGUOUS) // 3:
-            resolved[index] = _resolve(self.amino_acids, letters[3 * index : 3 * index + 3].upper())
-        return bytes(resolved)
+        first, second, third = encode(letters)[: len(letters) // 3 * 3].reshape(-1, 3).T.copy()
+        protein = bytearray(first * 16 + second * 4 + third).translate(self.amino_acids * 4)
+        for index in np.flatnonzero((first | second | third) >= AMBIGUOUS).tolist():
+            protein[index] = _resolve(self.amino_acids, letters[3 * index : 3 * index + 3].upper())
+        return bytes(protein)
 
 
 @cache

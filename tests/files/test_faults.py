@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 import os
 import resource
 import shutil
@@ -235,6 +236,28 @@ def test_a_model_may_be_reused_in_its_own_folder(tmp_path, cli, messy):
     before = files(tmp_path, "*[!n]")
     cli("genes", messy / "clean.fa", "-o", tmp_path, "--model", tmp_path / "genes.model")
     assert files(tmp_path, "*[!n]") == before
+
+
+def test_genomes_side_by_side_keep_their_own_results_and_warnings(tmp_path, cli, messy):
+    names = "emptyrec_mid", "clean", "dup", "alln", "short", "emptyrec_first"
+    genomes = [messy / f"{name}.fa" for name in names]
+
+    def results(threads):
+        folder = tmp_path / str(threads)
+        failure = cli("genes", *genomes, "-o", folder, "--threads", threads, code=1).stderr
+        assert "1 of 6 genomes failed: dup" in failure
+        return {
+            path.relative_to(folder): (
+                json.loads(path.read_bytes())["warnings"]
+                if path.suffix == ".json"
+                else path.read_bytes()
+            )
+            for path in folder.glob("*/*")
+        }
+
+    alone = results(1)
+    assert "is empty" in alone[Path("emptyrec_mid/genes.json")][0]
+    assert results(3) == alone
 
 
 def test_one_bad_genome_does_not_cost_the_others(tmp_path, cli, messy):

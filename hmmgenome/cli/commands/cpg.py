@@ -47,7 +47,7 @@ def cpg(
 
     def annotate(job: Job) -> str:
         with job.timing("training"):
-            island_model, report = options.model_for(job.whole_genome, threads)
+            island_model, report = options.model_for(job.whole_genome, job.threads)
         job.keep_model(island_model, report)
         if not island_model.has_islands:
             logger.info("%s: %s", job.name, report.get("reason", ""))
@@ -56,7 +56,7 @@ def cpg(
         gff3_file.write(gff3.HEADER)
         count = bases = 0
         with job.timing("decoding"):
-            found = decode(island_model, job.genome, threads)
+            found = decode(island_model, job.genome, job.threads)
             for record, islands in track(
                 found, "Decoding", job.genome.length, size=lambda pair: pair[0].length
             ):
@@ -68,4 +68,4 @@ def cpg(
         job.counts |= {"islands": count, "island_bases": bases}
         return counted(count, "CpG island")
 
-    annotate_each("cpg", genomes, output, annotate, shard=shard)
+    annotate_each("cpg", genomes, output, annotate, threads=threads, shard=shard)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from hmmgenome.genes.model import GeneModel
     from hmmgenome.sequence.genome import Record
 
+_BASES_WRITTEN_AT_ONCE = 1 << 18
+
 
 @command(
     "hmmgenome genes genome.fa.gz -o results",
@@ -48,36 +50,40 @@ def genes(
     def annotate(job: "Job") -> str:
         evidence = options.read_hints(job.whole_genome)
         with job.timing("training"):
-            trained, report = options.model_for(job.whole_genome, evidence, threads)
+            trained, report = options.model_for(job.whole_genome, evidence, job.threads)
         job.keep_model(trained, report)
         with job.timing("decoding"):
-            found = decode(trained, job.genome, hints=evidence, threads=threads)
+            found = decode(trained, job.genome, hints=evidence, threads=job.threads)
             total = job.genome.length
             _write(job, trained, track(found, "Finding genes", total, size=lambda r: r[0].length))
         return f"{counted(job.counts['genes'], 'gene')} ({trained.kind}, table {trained.table})"
 
-    annotate_each("genes", genomes, output, annotate, shard=shard, circular=circular)
+    annotate_each(
+        "genes", genomes, output, annotate, threads=threads, shard=shard, circular=circular
+    )
 
 
 def _write(job: "Job", model: "GeneModel", found: "Iterable[tuple[Record, list[Gene]]]") -> None:
+    from hmmgenome.core.batching import batched
     from hmmgenome.formats import fasta, gff3
-    from hmmgenome.genes.products import coding_letters, protein
-    from hmmgenome.genes.rows import cds_id, gene_features, partial_ends
+    from hmmgenome.genes.products import coding_letters, proteins
+    from hmmgenome.genes.rows import gene_features, product_title
 
-    rows, proteins, coding = map(job.outputs.open, ("genes.gff3", "proteins.faa", "cds.fna"))
+    rows, faa, fna = map(job.outputs.open, ("genes.gff3", "proteins.faa", "cds.fna"))
     rows.write(gff3.HEADER)
     counts = dict.fromkeys(("genes", "partial_genes", "introns", "coding_bases"), 0)
-    for record, genes in found:
-        rows.write(gff3.format_record(record, gene_features(model, genes)))
-        for rank, gene in enumerate(genes, 1):
-            name, letters = cds_id(gene, rank), coding_letters(gene, record)
-            place = f"{record.name}:{gene.start + 1}-{gene.end}({gene.strand})"
-            if ends := partial_ends(gene):
-                place += f" partial={ends}"
-                counts["partial_genes"] += 1
-            proteins.write(fasta.format_entry(name, protein(gene, letters, model.table), place))
-            coding.write(fasta.format_entry(name, letters, place))
+    for batch in batched(found, lambda pair: pair[0].length, _BASES_WRITTEN_AT_ONCE):
+        genes, titles, coding = [], [], []
+        for record, own in batch:
+            rows.write(gff3.format_record(record, gene_features(model, own)))
+            genes += own
+            titles += [product_title(gene, rank) for rank, gene in enumerate(own, 1)]
+            coding += [coding_letters(gene, record) for gene in own]
+        faa.write("".join(map(fasta.format_entry, titles, proteins(genes, coding, model.table))))
+        fna.write("".join(map(fasta.format_entry, titles, coding)))
+        counts["genes"] += len(genes)
+        for gene in genes:
+            counts["partial_genes"] += not (gene.has_start and gene.has_stop)
             counts["introns"] += len(gene.parts) - 1
             counts["coding_bases"] += gene.coding_length
-        counts["genes"] += len(genes)
     job.counts |= counts

@@ -29,4 +29,4 @@ def cpg(
     from hmmgenome.cli.jobs import train_each
 
     options = IslandOptions(annotation=annotation, adapt=adapt)
-    train_each("cpg", genomes, output, lambda genome: options.model_for(genome, threads))
+    train_each("cpg", genomes, output, options.model_for, threads=threads)

@@ -92,7 +92,7 @@ def custom(
         raise DataError(f"{adapt}: its states are not those of {model}")
     rows = read_annotation(annotation).features if annotation else None
 
-    def run(genome: "Genome") -> "tuple[CustomModel, Data]":
+    def run(genome: "Genome", threads: int) -> "tuple[CustomModel, Data]":
         known = None
         if annotation and rows is not None:
             with naming(annotation):
@@ -109,7 +109,7 @@ def custom(
         )
 
     if not as_text:
-        return train_each("custom", genomes, output, run)
+        return train_each("custom", genomes, output, run, threads=threads)
     with output_text(output) as handle:
-        handle.write(format_model(run(read_genome(genomes[0]))[0]))
+        handle.write(format_model(run(read_genome(genomes[0]), threads)[0]))
     logger.info("Wrote %s", output)

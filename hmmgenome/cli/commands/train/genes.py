@@ -26,6 +26,7 @@ def genes(
         "genes",
         genomes,
         output,
-        lambda genome: options.model_for(genome, options.read_hints(genome), threads),
+        lambda genome, threads: options.model_for(genome, options.read_hints(genome), threads),
+        threads=threads,
         circular=circular,
     )

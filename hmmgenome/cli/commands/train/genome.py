@@ -19,4 +19,6 @@ def genome(genomes: tuple[Path, ...], output: Path, adapt: Path | None, threads:
     from hmmgenome.formats.models import read_model
 
     generic = read_model(adapt, genome=GenomeModel.from_data).model if adapt else None
-    train_each("genome", genomes, output, lambda g: train(g, adapt=generic, threads=threads))
+    train_each(
+        "genome", genomes, output, lambda g, n: train(g, adapt=generic, threads=n), threads=threads
+    )
