@@ -76,6 +76,16 @@ def other_genomes(data: Path) -> None:
         "Prokaryotes, phages, fungi, invertebrates and a plant", ["Genomes", "Islands"], [row]
     )
 
+    random, rows = np.random.default_rng(0), []
+    for path in sorted(data.glob("prokaryotes/*/genome.fna.xz")):
+        record, shares = read_genome(path).longest_first[0], []
+        for length in (2000, 5000, 10_000):
+            lefts = random.integers(record.length - length, size=100).tolist()
+            shares.append(sum(bool(spans_of(record.letters(at, at + length))) for at in lefts))
+        rows.append((path.parent.name, *shares))
+    title = "Excerpts with an island, of 100 pasted alone"
+    print_table(title, ["Genome", "2 kb", "5 kb", "10 kb"], rows)
+
     letters = read_genome(data / HUMAN).records[0].letters()
     known = np.array(read_bed(data / UCSC))
     starts = [start for start, _ in read_bed(data / "cpg/hsapiens/tss.bed")]

@@ -22,6 +22,8 @@ _STOPS_MISSED = 10
 # or the other. A lone island is too little to measure well, and gets the benefit of the doubt.
 _ONE_ISLAND = 5_000
 _ISLAND_AG_OVER_AT, _ISLAND_TA, _ISLAND_MAX_RATIO, _DOUBT = 1.2, 0.85, 0.95, 0.3
+# A few kb of a microbe are nearly all codons, and get no such benefit. Less could be one exon.
+_CODING_RHYTHM, _RHYTHM_CODONS, _LEAST_FOR_RHYTHM = 1.7, 50, 1_500
 _CORE_BASES, _CORE_GC, _CORE_SHARE = 300, 0.6, 0.1
 _LEAST_FOR_FRAMES, _MOST_FOR_FRAMES = 5_000, 300_000
 
@@ -47,7 +49,10 @@ def screen(sample: Sequence[bytes], longest: int) -> Verdict:
     level = f"observed/expected {ratio:.2f}"
 
     excerpt = longest <= LONGEST_EXCERPT
-    decayed = len(codes) <= LONGEST_EXCERPT or odds[C, A] > _DECAY_EXCESS
+    excused = len(codes) < _LEAST_FOR_RHYTHM or (
+        len(codes) <= LONGEST_EXCERPT and _codon_rhythm(codes) < _CODING_RHYTHM
+    )
+    decayed = excused or odds[C, A] > _DECAY_EXCESS
     depleted = ratio < (_DEPLETED_RATIO if decayed else _CLEARLY_DEPLETED)
 
     if (depleted or excerpt) and pairs.sum() >= _LEAST_FOR_FRAMES and gc < _CORE_GC:
@@ -62,7 +67,7 @@ def screen(sample: Sequence[bytes], longest: int) -> Verdict:
     if depleted:
         reason = f"CpG is depleted ({level}), as in vertebrates, so islands stand out."
         return Verdict(True, True, reason, measures)
-    doubt = _DOUBT if len(codes) <= _ONE_ISLAND else 0
+    doubt = _DOUBT if excused and len(codes) <= _ONE_ISLAND else 0
     if (
         excerpt
         and _gc_rich_share(codes) > _CORE_SHARE
@@ -84,6 +89,19 @@ def _gc_rich_share(codes: np.ndarray) -> float:
     width = min(_CORE_BASES, len(codes))
     strong = np.append(0, np.cumsum((codes == C) | (codes == G)))
     return float(np.mean(strong[width:] - strong[:-width] >= _CORE_GC * width))
+
+
+def _codon_rhythm(codes: np.ndarray) -> float:
+    """Return how much bases differ by codon position in the median window. Chance gives about 1.
+
+    Unlike open frames, this tells coding sequence even where it is too GC-rich to hold stops.
+    """
+    count = len(codes) // (3 * _RHYTHM_CODONS)
+    windows = codes[: count * 3 * _RHYTHM_CODONS].reshape(count, _RHYTHM_CODONS, 3, 1)
+    seen = (windows == np.arange(AMBIGUOUS)).sum(axis=1)
+    expected = seen.mean(axis=1, keepdims=True)
+    chi_squared = ((seen - expected) ** 2 / expected.clip(1)).sum(axis=(1, 2))
+    return float(np.median(chi_squared)) / 6  # Its degrees of freedom.
 
 
 def _open_frame_share(codes: np.ndarray) -> float:

@@ -120,6 +120,14 @@ def test_a_gc_rich_genome_in_short_contigs_has_none(genome_of):
     assert not cpg.train(genome_of(*map(bytes, contigs)))[0].has_islands
 
 
+@pytest.mark.parametrize("length", [2000, 8000])
+def test_an_excerpt_of_gc_rich_codons_has_none_though_cpg_is_scarce(find, length):
+    codons = "GAG GCC GCT GGC GTG GTC CTC CTG ATA AGG AAG TAC GAC CCC AGC ACC GCT CCA CTA"
+    text = "".join(np.random.default_rng(0).choice(codons.split(), length // 3)).encode()
+    assert 0.55 < decoding.composition(text).obs_exp < 0.7
+    assert find(text, model=vertebrate_prior()) and not find(text)
+
+
 def test_a_file_of_many_islands_gives_them_all(find, human, strong):
     found = find(*(human[island.start : island.end] for island in strong))
     assert len({island.sequence for island in found}) == len(strong)
