@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hmmgenome.formats.tsv import format_texts
+from hmmgenome.formats.tsv import format_text
 
 
 def format_columns(columns: Mapping[str, list[str] | np.ndarray]) -> str:
@@ -15,7 +15,8 @@ def format_columns(columns: Mapping[str, list[str] | np.ndarray]) -> str:
 
 def _format_column(name: str, values: list[str] | np.ndarray) -> list[str]:
     if isinstance(values, list):
-        return format_texts(values)
+        formatted = {text: format_text(text) for text in set(values)}
+        return [formatted[text] for text in values]
     pattern = {"length": "%d", "posterior": "%.4f"}.get(name, "%.2f")
     text = f"{pattern}\t" * len(values) % tuple(values.tolist())
     return text.replace("nan", "").split("\t")[:-1]

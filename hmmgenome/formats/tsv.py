@@ -19,14 +19,6 @@ def format_text(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def format_texts(texts: list[str]) -> list[str]:
-    """Apply `format_text` to a column, in which mostly no cell needs it."""
-    initials = {text[:1] for text in texts}
-    if initials.isdisjoint(_FORMULA_STARTS) and not _NEEDS_QUOTES.search("".join(set(texts))):
-        return texts
-    return list(map(format_text, texts))
-
-
 def _format_cell(cell: object) -> str:
     if isinstance(cell, str):
         return format_text(cell)
