@@ -23,8 +23,8 @@ from hmmgenome.sequence.genome import Genome
 _SAMPLE = 200_000
 _WINDOW = 12_500
 _SURE = 0.9  # doubtful genes are what a eukaryote's exons look like, so they do not count
-_READ = 400  # bases
-_COUPLED_GAPS = range(-8, 20)
+_READ = 400  # bases; shorter stretches are taken for unassembled reads
+_COUPLED_GAPS = range(-8, 20)  # so near that one ribosome reads both genes
 _SIMPLE_REPEAT = b"\1" * 10  # bases in a row that equal the one two before
 _MOST_REPEATS = 0.5  # per kb; more say nothing more
 

@@ -161,6 +161,14 @@ def test_a_mixture_is_recognised_and_each_contig_gets_its_code(benchmark_data, g
     assert alone and alone == [g for g in genes_of(model, genome) if g.sequence in ("s7", "s8")]
 
 
+def test_a_long_contig_of_a_metagenome_can_have_table_25(letters, known, genome_of, genes_of):
+    inside = [gene for gene in known if gene.end < 210_000]
+    recoded = recode(letters[:210_000], inside, (b"GGA", b"GGC", b"GGG", b"GGT"), b"TGA")
+    genome = genome_of(recoded, letters[300_000:320_000])
+    genes = genes_of(finder.train(genome, metagenome=True)[0], genome)
+    assert {(g.sequence, g.attributes["transl_table"]) for g in genes} == {("s0", 25), ("s1", 11)}
+
+
 def test_a_draft_is_not_taken_for_a_mixture(letters, genome_of):
     draft = genome_of(*(letters[at : at + 2000] for at in range(0, 1_000_000, 2000)))
     assert not finder.train(draft)[1]["metagenome"]

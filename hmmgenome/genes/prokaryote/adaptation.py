@@ -12,7 +12,7 @@ from hmmgenome.genes.prokaryote.pieces import Piece
 from hmmgenome.genes.prokaryote.scorer import Scorer
 from hmmgenome.genes.prokaryote.signals import Motif
 
-_WEIGHTS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.1)
+_WEIGHTS = (1.0, 0.8, 0.6, 0.4, 0.2, 0.1)  # of the given model, from which the best is chosen
 
 
 def adapted_prior(

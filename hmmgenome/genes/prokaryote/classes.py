@@ -8,7 +8,7 @@ from hmmgenome.genes.prokaryote.parameters import Generic
 from hmmgenome.genes.prokaryote.pieces import BATCH, gc_content
 from hmmgenome.sequence.genome import Record
 
-_GC_CLASSES = 25
+_GC_CLASSES = 25  # each 4% wide
 
 
 class ContigClass(NamedTuple):

@@ -9,6 +9,7 @@ from hmmgenome.core.threads import ordered_map
 from hmmgenome.genes.gene import Gene
 from hmmgenome.genes.prokaryote.classes import ContigClass, classify
 from hmmgenome.genes.prokaryote.clues import Clues
+from hmmgenome.genes.prokaryote.detection import detect_table
 from hmmgenome.genes.prokaryote.fitting import fit, sample_gc, training_sample
 from hmmgenome.genes.prokaryote.model import ProkaryoteModel
 from hmmgenome.genes.prokaryote.parsing import parse
@@ -18,7 +19,8 @@ from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Genome, Record
 
 _CONTEXT = 12_000  # bases parsed beyond each end of a stretch; a parse forgets within a few genes
-_WIDEST_CONTEXT = 1_000_000
+_WIDEST_CONTEXT = 1_000_000  # far beyond the longest known gene
+_MOST_TURNS = 4  # of context on a small circle
 _SELF_SUFFICIENT = 200_000  # a metagenome's contig this long trains its own model
 _MIXED_BATCH = 4 * BATCH  # it is split among the classes of contig
 
@@ -32,7 +34,7 @@ class _Stretch(NamedTuple):
 
     def span(self, context: int) -> tuple[int, int]:
         if self.record.circular:
-            context = min(context, 4 * self.record.length)
+            context = min(context, _MOST_TURNS * self.record.length)
             return self.start - context, self.end + context
         return max(self.start - context, 0), min(self.end + context, self.record.length)
 
@@ -83,7 +85,8 @@ class _Mixture:
         generic = self._generic
         if record.length >= _SELF_SUFFICIENT:
             alone = Genome((record,))
-            prior = generic.species(group.table, sample_gc(alone))
+            table = self._table or detect_table(generic, alone)[0]
+            prior = generic.species(table, sample_gc(alone))
             training = fit(generic, prior, training_sample(alone), self._clues, False, threads=1)
             return Scorer(generic, training.model, False)
         if group not in self._scorers:

@@ -102,14 +102,15 @@ def _context_odds(counts: Floats, baseline: Floats, prior: Floats) -> Floats:
 
 
 def maximise(current: Species, prior: Species, batches: list[Counts]) -> Species:
+    def total(name: str) -> Floats:
+        return np.sum([getattr(batch, name) for batch in batches], axis=0)
+
     species = replace(
         current,
         genes=prior.genes + sum(batch.genes for batch in batches),
-        coding=smooth_pairs(np.sum([batch.codon_pairs for batch in batches], axis=0), prior.coding),
-        gaps=smooth(np.sum([batch.gaps for batch in batches], axis=0), prior.gaps, _GAPS),
-        lengths=smooth(
-            np.sum([batch.lengths for batch in batches], axis=0), prior.lengths, _SHARES
-        ),
+        coding=smooth_pairs(total("codon_pairs"), prior.coding),
+        gaps=smooth(total("gaps"), prior.gaps, _GAPS),
+        lengths=smooth(total("lengths"), prior.lengths, _SHARES),
     )
     weights = np.concatenate([batch.weights for batch in batches])
     at_starts = context_counts(

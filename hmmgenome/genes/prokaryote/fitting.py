@@ -21,12 +21,12 @@ from hmmgenome.lattice import forward_backward
 from hmmgenome.sequence.genetic_code import genetic_code
 from hmmgenome.sequence.genome import Genome
 
-_SAMPLE = 2_400_000
+_SAMPLE = 2_400_000  # bases; more hardly change the tables
 _BATCH = _SAMPLE // 4  # two or four threads share it evenly
 _WINDOW = 100_000
 _SEED_SAMPLE = 400_000
 _GC_WINDOW = 10_000
-_SEED_SCORE = 8.0  # nats
+_SEED_SCORE = 8.0  # nats that a frame needs to count as a seed
 _ITERATIONS = 3
 _TOLERANCE = 0.01  # nats for each candidate frame
 _UNLIKELY = 0.02  # starts with a lower posterior are not counted
@@ -85,6 +85,7 @@ def seed_counts(scorer: Scorer, sample: Sequence[Piece]) -> SeedCounts:
     strands = Strands.of([piece.letters for piece in sample[:: max(stride, 1)]])
     background = smooth_pairs(strands.hexamers(), prior.background)
     stop_share = background.sum(axis=0) @ genetic_code(prior.table).is_stop
+    # Each codon earns the odds against its being a stop by chance, and all is taken at half weight.
     tempered = (screen.coding - np.float32(np.log1p(-stop_share))) / 2
     candidates = find_candidates(strands, screen._replace(coding=tempered))
     frames = candidates.frames[candidates.owners]

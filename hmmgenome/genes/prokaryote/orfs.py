@@ -12,6 +12,7 @@ from hmmgenome.sequence.alphabet import Codes
 SHORTEST_GENE = 90
 SHORTEST_PARTIAL_GENE = 60
 SHORT_GENE = 300
+"""Species differ much in their share of genes under this length."""
 MOST_STARTS = 32
 """Per frame. It bounds the work on repeats such as ATGATG."""
 

@@ -48,11 +48,7 @@ def train(
     mixed, mixed_reason = (
         detect_mixture(generic, genome) if metagenome is None else (metagenome, "given")
     )
-    table_reason, table_varies = "given", mixed and table is None
-    if table_varies:
-        table_reason = "each sequence of a metagenome has its own detected; 11 is the default"
-    elif table is None:
-        table, table_reason = detect_table(generic, genome)
+    table, table_reason = _choose_table(generic, genome, table, mixed)
     if mixed:
         groups = _group(generic, genome, table, threads)
     else:
@@ -73,7 +69,7 @@ def train(
         *track(results, "Training", len(groups), "classes of contig"), strict=True
     )
     species = tuple(training.model for training in trainings)
-    model = ProkaryoteModel(table or BACTERIAL, mixed, table_varies, species, generic)
+    model = ProkaryoteModel(table or BACTERIAL, mixed, table is None, species, generic)
     largest = max(trainings, key=lambda training: training.model.genes)
     report = {
         "table": model.table,
@@ -86,9 +82,20 @@ def train(
     return model, report | describe_signals(largest.model)
 
 
+def _choose_table(
+    generic: Generic, genome: Genome, given: int | None, mixed: bool
+) -> tuple[int | None, str]:
+    if given is not None:
+        return given, "given"
+    if mixed:
+        return None, "each sequence of a metagenome has its own detected; 11 is the default"
+    return detect_table(generic, genome)
+
+
 def _group(
     generic: Generic, genome: Genome, table: int | None, threads: int | None
 ) -> dict[ContigClass, Genome]:
+    """Sort a sample of a metagenome's contigs into classes."""
     windows = spread_sample(genome, _METAGENOME_SAMPLE, _METAGENOME_WINDOW)
     records = list(dict.fromkeys(window.record for window in windows))
     parts = list(batches(records, lambda record: min(record.length, CODE_SAMPLE)))
