@@ -21,6 +21,7 @@ from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.genes.eukaryote import EukaryoteModel, decode, train
 from hmmgenome.genes.eukaryote.priors import Library, bundled_library, choose_prior
+from hmmgenome.genes.eukaryote.repeats import frequent_words
 from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.features import Feature
 from hmmgenome.sequence.genome import Entry, Genome
@@ -95,6 +96,7 @@ class Species:
         for held, rest, known in self.fifths():
             if self.name == HUMAN:
                 model = species_model(HUMAN, rest, known)
+                model = replace(model, repeat_words=frequent_words(rest, None))
             else:
                 model = self.train(rest, annotation=known)
             genes += restored(decoded(model, held))

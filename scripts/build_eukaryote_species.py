@@ -5,6 +5,7 @@ python -m scripts.build_eukaryote_species DATA_FOLDER
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote.estimation import normalised
 from hmmgenome.genes.eukaryote.model import EukaryoteModel, shapes
 from hmmgenome.genes.eukaryote.priors import Prior
+from hmmgenome.genes.eukaryote.repeats import frequent_words
 from hmmgenome.genes.eukaryote.supervision import learn_from_genes
 from hmmgenome.genes.eukaryote.weights import GENERAL, VERTEBRATE
 from hmmgenome.genes.gene import Gene
@@ -40,12 +42,14 @@ def blank_model(vertebrate: bool) -> EukaryoteModel:
     distance = np.arange(a.BRANCH_REACH, 0, -1)
     places = normalised(np.exp(-0.5 * ((distance - BRANCH_DISTANCE) / BRANCH_SPREAD) ** 2) + 0.01)
     tables["branch_place"] = np.append(0.8 * places, 0.2)
-    return EukaryoteModel(1, tables, VERTEBRATE if vertebrate else GENERAL, edges)
+    weights = VERTEBRATE if vertebrate else GENERAL
+    return EukaryoteModel(1, tables, weights, edges, vertebrate=vertebrate)
 
 
 def species_model(name: str, genome: Genome, genes: Sequence[Gene]) -> EukaryoteModel:
-    prior = Prior(blank_model(name in VERTEBRATES), strength=1, reason="blank")
-    return learn_from_genes(genome, genes, prior, None)[0].model
+    blank = replace(blank_model(name in VERTEBRATES), repeat_words=frequent_words(genome, None))
+    prior = Prior(blank, strength=1, reason="blank")
+    return replace(learn_from_genes(genome, genes, prior, None)[0].model, repeat_words=None)
 
 
 def main(data: Path) -> None:

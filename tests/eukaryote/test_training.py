@@ -9,6 +9,7 @@ from hmmgenome.core.errors import DataError
 from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.genes.eukaryote import EukaryoteModel, train, training
+from hmmgenome.genes.eukaryote.anatomy import INTERGENIC
 from hmmgenome.genes.eukaryote.priors import bundled_library
 from hmmgenome.sequence.genome import Entry, Genome
 
@@ -51,6 +52,15 @@ def test_repeats_are_neither_learned_nor_called(invent, invented, call):
     assert sum(gene.start > len(invented.text) for gene in genes) < 20
 
 
+@pytest.mark.parametrize("copies", [1, 50])
+def test_at_rich_deserts_do_not_bend_the_background_of_genes(invented, copies):
+    rng = np.random.default_rng(0)
+    desert = "".join(rng.choice(list("ACGT"), 100_000 // copies, p=[0.45, 0.05, 0.05, 0.45]))
+    model = train(invented.genome(invented.text + desert * copies))[0]
+    between = model.frequencies["content"][np.searchsorted(model.gc_edges, 0.37), INTERGENIC]
+    assert between.reshape(-1, 4)[:, 1:3].sum() == pytest.approx(0.34, abs=0.02)
+
+
 def test_a_genome_in_many_copies_is_not_all_repeat(invent, call):
     one = invent(40)
     genome = Genome.of(Entry(f"copy{i}", one.text.encode()) for i in range(10))
@@ -64,6 +74,15 @@ def test_a_collapse_is_detected_and_repaired(invented, call, monkeypatch):
     model, report = train(invented.genome())
     assert "collapsed" in report["recovery"] and not report["warnings"]
     assert invented.found(call(model, invented.genome())) > 0.9
+
+
+def test_adapting_keeps_a_relative_and_repairs_a_stranger(model, invented, call):
+    little, stranger = invented.genome(invented.text[:50_000]), bundled_library()["umaydis"]
+    adapted, report = train(little, adapt=stranger)
+    assert "fits less well" in report["prior"]
+    before, after = (invented.found(call(m, invented.genome())) for m in (stranger, adapted))
+    assert after > max(before + 0.1, 0.8)
+    assert train(little, adapt=model)[1]["prior"] == "the given model"
 
 
 def test_a_part_of_an_annotation_will_do(invented, call):

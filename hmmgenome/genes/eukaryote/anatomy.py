@@ -7,9 +7,9 @@ donor before GT, an acceptor after AG, and a stop before its codon.
 from typing import NamedTuple
 
 # What a base can be. Coding channels are numbered by codon position in a model, and by reading
-# frame along a sequence.
-INTRON, INTERGENIC = 3, 4
-CHANNELS = 5
+# frame along a sequence. REPEAT stands for both intron and intergenic DNA where it is repeated.
+INTRON, INTERGENIC, REPEAT = 3, 4, 5
+CHANNELS = 6
 CONTENT_WORDS = 4**6
 SIGNAL_WORDS = 4**3
 

@@ -27,9 +27,9 @@ class CredibilityTest:
     def __init__(self, content: Floats, least: float) -> None:
         coding = content[:, : a.INTRON]
         frameless = conditional(both_strands(coding.mean(1, keepdims=True)))
-        plain, masked = np.zeros((2, len(content), a.CONTENT_WORDS, a.INTERGENIC))
-        plain[..., : a.INTRON] = np.log(conditional(coding) / frameless).transpose(0, 2, 1)
-        masked[..., : a.INTRON] = _REPEATED_BASE
+        plain, masked = np.zeros((2, len(content), a.INTERGENIC, a.CONTENT_WORDS))
+        plain[:, : a.INTRON] = np.log(conditional(coding) / frameless)
+        masked[:, : a.INTRON] = _REPEATED_BASE
         self._contrast, self._least = content_rows(plain, masked), least
 
     def prune(self, candidates: Candidates, strands: Strands, scorer: Scorer) -> Sites:

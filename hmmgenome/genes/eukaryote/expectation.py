@@ -33,9 +33,8 @@ def expected_counts(
     for side, strand in enumerate(strands):
         kernels.count_intergenic(strand.contexts, genic[side], genic[1 - side], content)
     plain, masked = content[1:].reshape(-1, 2, a.CONTENT_WORDS, a.CHANNELS).transpose(1, 0, 3, 2)
+    plain[:, a.REPEAT] = masked[:, a.INTRON] + masked[:, a.INTERGENIC]
     counts["content"] = plain.clip(0)
-    # Repeats must not be learned as coding.
-    counts["content"][:, a.INTRON :] += masked[:, a.INTRON :].clip(0)
     for index, (segment, lengths) in enumerate(zip(a.SEGMENTS, posterior.lengths, strict=True)):
         counts[segment.name] = np.append(lengths.table, [lengths.tail, lengths.excess])
         counts["segments"][index] = lengths.total

@@ -38,7 +38,8 @@ class EukaryoteModel:
     """Frequencies, and the weights to decode with.
 
     `gc_edges` part the zones that each have their own content, and `repeat_words` are the genome's
-    frequent words, as `repeats.frequent_words` gives them.
+    frequent words, as `repeats.frequent_words` gives them. A `vertebrate` model is adapted
+    to a genome, where others are trained on it.
     """
 
     table: int
@@ -46,6 +47,7 @@ class EukaryoteModel:
     weights: Weights
     gc_edges: tuple[float, ...] = ()
     repeat_words: NDArray[np.uint8] | None = None
+    vertebrate: bool = False
 
     @property
     def zones(self) -> int:
@@ -58,6 +60,7 @@ class EukaryoteModel:
             "weights": self.weights._asdict(),
             "gc_edges": self.gc_edges,
             "repeat_words": self.repeat_words,
+            "vertebrate": self.vertebrate,
         }
 
     @classmethod
@@ -80,4 +83,5 @@ class EukaryoteModel:
             words.dtype == np.uint8 and words.shape == (words.size or 1,)
         ):
             raise ValueError("repeat_words must be a row of bytes")
-        return cls(genetic_code(data["table"]).table, frequencies, weights, edges, words)
+        table = genetic_code(data["table"]).table
+        return cls(table, frequencies, weights, edges, words, data["vertebrate"] is True)

@@ -33,6 +33,7 @@ _COMPOSITION_SAMPLE, _TRIAL_SAMPLE, _WINDOW = 1_000_000, 150_000, 30_000
 _WORD_PRIOR = 40
 _CODING_SHARE = 0.4  # of a middling genome
 _DEPLETED = 0.7  # CpG, observed over expected: 0.2 in mammals, 0.6 in fishes
+_ZONE_EDGES = (-0.04, 0.04)  # from the genome's GC content
 _GUIDING, _FIRM = 4, 10  # strengths of a prior
 _LEANING = 3  # parts of the best species to one of the average
 _NONE = "none of them"
@@ -68,7 +69,7 @@ def choose_prior(genome: Genome, table: int | None, library: Library, threads: i
     species = {**library, _NONE: average}
     best = max(species, key=lambda name: trial.odds(_recoded(species[name], table)))
     blend = _recoded(_average([average, *[species[best]] * _LEANING]), table)
-    return Prior(trial.suited(blend), _GUIDING, f"the bundled species' average, leaning to {best}")
+    return Prior(trial.zoned(blend), _GUIDING, f"the bundled species' average, leaning to {best}")
 
 
 def given_prior(
@@ -76,15 +77,16 @@ def given_prior(
 ) -> Prior:
     """Hold firmly to a close relative's model; let a distant one only tilt the bundled prior."""
     model = _recoded(model, table or model.table)
-    if model.gc_edges:
+    if model.vertebrate:
         return Prior(model, _FIRM, "the given vertebrate model")
     trial, bundled = _Trial(genome, threads), choose_prior(genome, model.table, library, threads)
     if trial.odds(model) >= trial.odds(bundled.model):
-        return Prior(trial.suited(model), _FIRM, "the given model")
-    if bundled.model.gc_edges:
+        return Prior(trial.zoned(model), _FIRM, "the given model")
+    if bundled.model.vertebrate:
         return bundled
     blend = _average([trial.suited(model), *[bundled.model] * _LEANING])
-    return Prior(blend, _GUIDING, f"{bundled.reason}, and to the given model, which fits less well")
+    reason = f"{bundled.reason}, and to the given model, which fits less well"
+    return Prior(trial.zoned(blend), _GUIDING, reason)
 
 
 class _Trial:
@@ -103,12 +105,23 @@ class _Trial:
         tables = _average([model]).frequencies
         content = tables["content"][0]
         coding, between = content[: a.INTRON].mean(0), content[a.INTERGENIC]
+        content[a.REPEAT] = between  # Another species' repeats say nothing of this one's.
         expected = both_strands(_CODING_SHARE * coding + (1 - _CODING_SHARE) * between)
         seen = blend_words(self.words, expected, _WORD_PRIOR)
         trimers = shortened(seen, a.SIGNAL_WORDS) / shortened(expected, a.SIGNAL_WORDS)
         tables |= {signal.name: normalised(tables[signal.name] * trimers) for signal in a.SIGNALS}
         tables["content"] = normalised(tables["content"] * seen / expected)
         return EukaryoteModel(model.table, tables, GENERAL)
+
+    def zoned(self, model: EukaryoteModel) -> EukaryoteModel:
+        """Suit a model, and give the genome's AT-rich and GC-rich parts their own content.
+
+        Otherwise a few AT-rich stretches would make all other DNA look like genes by contrast.
+        """
+        model, gc = self.suited(model), normalised(shortened(self.words, 4))[[C, G]].sum()
+        edges = tuple(float(gc + step) for step in _ZONE_EDGES)
+        content = model.frequencies["content"].repeat(len(edges) + 1, 0)
+        return replace(model, frequencies=model.frequencies | {"content": content}, gc_edges=edges)
 
 
 def _detect_table(trial: _Trial, model: EukaryoteModel) -> int:
@@ -128,7 +141,7 @@ def _count_words(windows: Iterable[Window]) -> Floats:
 
 
 def _vertebrate_like(words: Floats, library: Library) -> str | None:
-    """Name the bundled vertebrate, known by its isochores, if the words are most like its own.
+    """Name the bundled vertebrate, if the words are most like its own.
 
     Many plants lack CpG too, so likeness is judged on what triplets add to pairs.
     """
@@ -145,7 +158,7 @@ def _vertebrate_like(words: Floats, library: Library) -> str | None:
 
     nearest = max(library, key=likeness)
     depletion = conditional(shortened(words, 16))[4 * C + G] / normalised(shortened(words, 4))[G]
-    return nearest if library[nearest].gc_edges and depletion < _DEPLETED else None
+    return nearest if library[nearest].vertebrate and depletion < _DEPLETED else None
 
 
 def _average(models: Collection[EukaryoteModel]) -> EukaryoteModel:

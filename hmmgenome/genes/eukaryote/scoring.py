@@ -8,7 +8,7 @@ from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote.estimation import both_strands, conditional, mean_lengths, shortened
 from hmmgenome.genes.eukaryote.grammar import kinds, spliced_grammar
 from hmmgenome.genes.eukaryote.kernels import Floats, Singles
-from hmmgenome.genes.eukaryote.model import EukaryoteModel
+from hmmgenome.genes.eukaryote.model import EukaryoteModel, Tables
 from hmmgenome.genes.eukaryote.weights import Weights
 from hmmgenome.lattice import Duration, LengthCounts
 
@@ -35,15 +35,19 @@ class Scorer:
         )
         self.phases = np.log(3 * frequencies["phases"])
         self.mean_lengths = mean_lengths(frequencies)
-        durations = [_duration(frequencies[part.name], part, weights) for part in a.SEGMENTS]
+        durations = _durations(frequencies, weights)
         choices = _choices(frequencies["segments"], weights)
         self.grammar = spliced_grammar(model.table, durations, choices.tolist())
 
 
-def _duration(shares: Floats, segment: a.Segment, weights: Weights) -> Duration:
-    reach = weights.intron_reach if segment.name == "intron" else 1
-    counts = LengthCounts(shares[:-2], shares[-2], reach * shares[-1])
-    return Duration.from_counts(segment.shortest, counts)
+def _durations(frequencies: Tables, weights: Weights) -> list[Duration]:
+    tables = (frequencies[part.name] for part in a.SEGMENTS)
+    counts = [LengthCounts(shares[:-2], *shares[-2:]) for shares in tables]
+    intron, gap = counts[a.SPLICED], counts[a.TANDEM]
+    # An intron that grew more cheaply than a gap would bridge every stretch without genes.
+    excess = min(weights.intron_reach * intron.excess, intron.tail * gap.excess / gap.tail)
+    counts[a.SPLICED] = intron._replace(excess=excess)
+    return list(map(Duration.from_counts, (part.shortest for part in a.SEGMENTS), counts))
 
 
 def _choices(uses: Floats, weights: Weights) -> Floats:
@@ -66,21 +70,20 @@ def _content_table(content: Floats, weights: Weights) -> Singles:
     logs = np.log(conditional(content))
     # What coding DNA has in any frame, its composition, is also found outside genes.
     frameless = np.log(conditional(both_strands(content[:, : a.INTRON].mean(1))))
-    coding = np.arange(a.INTERGENIC) < a.INTRON
-    plain = np.empty((len(content), a.CONTENT_WORDS, a.INTERGENIC))
-    for position in range(3):
-        plain[..., position] = (
-            weights.frame * (logs[:, position] - frameless)
-            + weights.composition * (frameless - logs[:, a.INTERGENIC])
-            + weights.per_coding_base
+    frame = weights.frame * (logs[:, : a.INTRON] - frameless[:, None]) + weights.per_coding_base
+    plain, masked = np.zeros((2, len(content), a.INTERGENIC, a.CONTENT_WORDS))
+    for table, background in ((plain, a.INTERGENIC), (masked, a.REPEAT)):
+        table[:, : a.INTRON] = (
+            frame + weights.composition * (frameless - logs[:, background])[:, None]
         )
-    plain[..., a.INTRON] = weights.intron * (logs[:, a.INTRON] - logs[:, a.INTERGENIC])
-    return content_rows(plain, plain + coding * weights.per_masked_base)
+    plain[:, a.INTRON] = weights.intron * (logs[:, a.INTRON] - logs[:, a.INTERGENIC])
+    masked[:, : a.INTRON] += weights.per_masked_base
+    return content_rows(plain, masked)
 
 
 def content_rows(plain: Floats, masked: Floats) -> Singles:
-    """Lay out two tables of [zone, word, channel] in the rows that bases refer to."""
-    rows = np.stack([plain, masked], 1).reshape(-1, a.INTERGENIC)
+    """Lay out two tables of [zone, channel, word] in the rows that bases refer to."""
+    rows = np.stack([plain, masked], 1).swapaxes(2, 3).reshape(-1, a.INTERGENIC)
     return np.pad(rows, ((1, 0), (0, 0))).astype(np.float32, order="C")
 
 

@@ -48,7 +48,7 @@ def learn_from_genes(
     model = training.model
     known = sample.expect(model, weights)[1]
     free = replace(sample, guide=Guide.of_genes(usable, False)).expect(model, weights)[1]
-    known["content"][:, a.INTERGENIC] = free["content"][:, a.INTERGENIC]
+    known["content"][:, a.INTERGENIC :] = free["content"][:, a.INTERGENIC :]
     known |= {gap.name: free[gap.name] for gap in a.SEGMENTS[a.TANDEM :]}
     model = replace(model, frequencies=estimate(known, tables, prior.strength))
     return replace(training, model=model), {"used": len(usable), **tally}

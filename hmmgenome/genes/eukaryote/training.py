@@ -65,7 +65,7 @@ def train(
     report: Data = {"prior": prior.reason, "warnings": []}
     if annotation is not None:
         training, report["transcripts"] = learn_from_genes(genome, annotation, prior, threads)
-    elif prior.model.gc_edges:
+    elif prior.model.vertebrate:
         training = _adapt_vertebrate(genome, prior, guide, threads)
     else:
         training = _self_train(genome, prior, CAUTIOUS, guide, threads)
