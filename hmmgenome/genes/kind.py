@@ -71,11 +71,16 @@ def detect_kind(genome: Genome, table: int | None) -> tuple[Kind, str]:
         return "prokaryote", f"stretches under {_READ} bases cannot show the kind, or hold introns"
     traits, neighbours = _measure(pieces, table or detect_table(bundled_generic(), genome)[0])
     sort = _nearest_sort(traits, bases, neighbours)
-    return sort.kind, (
+    reason = (
         f"{bases:,} sampled bases are most like {sort.name}: clear unspliced genes cover "
-        f"{traits.coding:.0%}, at {traits.genes:.2f} per kb, and of {neighbours} neighbours "
-        f"{traits.coupled:.0%} lie end to end and {traits.opposed:.0%} on opposite strands"
+        f"{traits.coding:.0%}, at {traits.genes:.2f} per kb"
     )
+    if neighbours:
+        reason += (
+            f", and of neighbouring pairs {traits.coupled:.0%} lie end to end and "
+            f"{traits.opposed:.0%} on opposite strands"
+        )
+    return sort.kind, reason
 
 
 def _nearest_sort(traits: Traits, bases: int, neighbours: int) -> _Sort:

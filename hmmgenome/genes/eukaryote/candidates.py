@@ -112,11 +112,8 @@ def _framed_signals(strand: Strand, scorer: Scorer) -> tuple[Integers, Floats]:
 
     kinds, weights, open_ends = scorer.kinds, scorer.weights, _open_ends(scorer)
     most = 3 * len(order) + len(starts) * len(open_ends[1])
-    sites, scores, latest = (
-        np.empty((6, most), np.int32),
-        np.empty(most),
-        np.zeros((3, 3), np.int32),
-    )
+    sites, scores = np.empty((6, most), np.int32), np.empty(most)
+    latest = np.empty((3, 3), np.int32)
     tables = kinds.after_donor, kinds.before_acceptor, scorer.phases
     late_starts = weights.per_inner_start, weights.per_shadowed_start
     count = kernels.frame_sites(
