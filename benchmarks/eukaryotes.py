@@ -20,7 +20,7 @@ from hmmgenome.formats.gff3 import format_feature
 from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.genes.eukaryote import EukaryoteModel, decode, train
-from hmmgenome.genes.eukaryote.priors import Library, bundled_library, choose_prior
+from hmmgenome.genes.eukaryote.priors import Library, Trial, bundled_library, choose_prior
 from hmmgenome.genes.eukaryote.repeats import frequent_words
 from hmmgenome.genes.gene import Gene
 from hmmgenome.sequence.features import Feature
@@ -263,7 +263,7 @@ def little_sequence(data: Path) -> None:
         longest = max(one.genome, key=lambda record: record.length)
         start = longest.length // 4
         small, large = (one.cut([(longest.name, start, start + n)]) for n in (LITTLE, 10 * LITTLE))
-        generic = choose_prior(small, None, one.library, None).model
+        generic = choose_prior(Trial(small, None), None, one.library).model
         with np.errstate(invalid="ignore"):  # Flat tables have no signature to compare.
             blank = one.train(small, library={"blank": blank_model(vertebrate=False)})
         other = bundled_library()["athaliana" if name == "spombe" else "spombe"]

@@ -10,7 +10,7 @@ from hmmgenome.formats.known_genes import read_genes
 from hmmgenome.formats.sequences import read_genome
 from hmmgenome.genes.eukaryote import EukaryoteModel, train, training
 from hmmgenome.genes.eukaryote.anatomy import INTERGENIC
-from hmmgenome.genes.eukaryote.priors import bundled_library
+from hmmgenome.genes.eukaryote.priors import Trial, bundled_library
 from hmmgenome.sequence.genome import Entry, Genome
 
 
@@ -59,6 +59,11 @@ def test_at_rich_deserts_do_not_bend_the_background_of_genes(invented, copies):
     model = train(invented.genome(invented.text + desert * copies))[0]
     between = model.frequencies["content"][np.searchsorted(model.gc_edges, 0.37), INTERGENIC]
     assert between.reshape(-1, 4)[:, 1:3].sum() == pytest.approx(0.34, abs=0.02)
+
+
+def test_a_satellite_does_not_count_as_the_genome_s_composition(invented):
+    words = Trial(invented.genome(invented.text + "AGGTGC" * 60_000), 1).words
+    assert words.reshape(-1, 4)[:, 1:3].sum() / words.sum() == pytest.approx(0.37, abs=0.02)
 
 
 def test_a_genome_in_many_copies_is_not_all_repeat(invent, call):

@@ -1,6 +1,7 @@
 """The bundled species, and where training starts from."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from hmmgenome.genes.eukaryote.estimation import Floats, conditional, normalised
 from hmmgenome.genes.eukaryote.evidence import Guide
 from hmmgenome.genes.eukaryote.fitting import Sample
 from hmmgenome.genes.eukaryote.model import EukaryoteModel
+from hmmgenome.genes.eukaryote.repeats import frequent_words
 from hmmgenome.genes.eukaryote.reshaping import averaged, recoded, recomposed, zoned
 from hmmgenome.genes.eukaryote.strands import batches, read_strands
 from hmmgenome.genes.eukaryote.weights import CAUTIOUS, GENERAL
@@ -43,12 +45,35 @@ def bundled_library() -> Library:
     return {name: EukaryoteModel.from_data(data) for name, data in species.items()}
 
 
-def choose_prior(genome: Genome, table: int | None, library: Library, threads: int | None) -> Prior:
+class Trial:
+    """A genome's repeats, its other words, and a small sample on which models compete."""
+
+    def __init__(self, genome: Genome, threads: int | None) -> None:
+        self.repeat_words = frequent_words(genome, threads)
+        self.words = self._count_words(spread_sample(genome, _COMPOSITION_SAMPLE, _WINDOW))
+        windows = spread_sample(genome, _TRIAL_SAMPLE, _WINDOW)
+        self._sample = Sample(windows, Guide({}), None, threads)
+
+    def odds(self, model: EukaryoteModel) -> float:
+        model = replace(recomposed(model, self.words), repeat_words=self.repeat_words)
+        return self._sample.log_odds(model, CAUTIOUS)
+
+    def _count_words(self, windows: Iterable[Window]) -> Floats:
+        """Count the content words of both strands outside repeats, with one more of each."""
+        model = EukaryoteModel(_STANDARD, {}, GENERAL, repeat_words=self.repeat_words)
+        counts = np.ones(a.CONTENT_WORDS)
+        for batch in batches(windows):
+            for strand in read_strands(batch, model, Guide({})):
+                rows = np.bincount(strand.contexts, minlength=1 + a.CONTENT_WORDS)
+                counts += rows[1 : 1 + a.CONTENT_WORDS]  # The masked rows follow.
+        return counts
+
+
+def choose_prior(trial: Trial, table: int | None, library: Library) -> Prior:
     """Return the vertebrate model for a vertebrate, and else the blend of species that fits best.
 
     The genetic code is detected if `table` is `None`.
     """
-    trial = _Trial(genome, threads)
     if vertebrate := _vertebrate_like(trial.words, library):
         reason = f"{vertebrate}: CpG is depleted, and the other words are a vertebrate's too"
         return Prior(recoded(library[vertebrate], table or _STANDARD), _FIRM, reason)
@@ -60,14 +85,12 @@ def choose_prior(genome: Genome, table: int | None, library: Library, threads: i
     return Prior(zoned(blend, trial.words), _GUIDING, f"the bundled species' average{best}")
 
 
-def given_prior(
-    genome: Genome, model: EukaryoteModel, table: int | None, library: Library, threads: int | None
-) -> Prior:
+def given_prior(trial: Trial, model: EukaryoteModel, table: int | None, library: Library) -> Prior:
     """Hold firmly to a close relative's model; let a distant one only tilt the bundled prior."""
     model = recoded(model, table or model.table)
     if model.vertebrate:
         return Prior(model, _FIRM, "the given vertebrate model")
-    trial, bundled = _Trial(genome, threads), choose_prior(genome, model.table, library, threads)
+    bundled = choose_prior(trial, model.table, library)
     if trial.odds(model) >= trial.odds(bundled.model):
         return Prior(zoned(model, trial.words), _FIRM, "the given model")
     if bundled.model.vertebrate:
@@ -77,32 +100,10 @@ def given_prior(
     return Prior(zoned(blend, trial.words), _GUIDING, reason)
 
 
-class _Trial:
-    """A small sample of the genome, on which models compete."""
-
-    def __init__(self, genome: Genome, threads: int | None) -> None:
-        self.words = _count_words(spread_sample(genome, _COMPOSITION_SAMPLE, _WINDOW))
-        windows = spread_sample(genome, _TRIAL_SAMPLE, _WINDOW)
-        self._sample = Sample(windows, Guide({}), None, threads)
-
-    def odds(self, model: EukaryoteModel) -> float:
-        return self._sample.log_odds(recomposed(model, self.words), CAUTIOUS)
-
-
-def _detect_table(trial: _Trial, model: EukaryoteModel) -> int:
+def _detect_table(trial: Trial, model: EukaryoteModel) -> int:
     odds = {table: trial.odds(recoded(model, table)) for table in _CILIATE_TABLES}
     odds[_STANDARD] = _CODE_GAIN * trial.odds(model) + _CODE_MARGIN
     return max(odds, key=odds.__getitem__)
-
-
-def _count_words(windows: Iterable[Window]) -> Floats:
-    """Count the content words of both strands, with one more of each."""
-    counts, plain = np.ones(a.CONTENT_WORDS), EukaryoteModel(_STANDARD, {}, GENERAL)
-    for batch in batches(windows):
-        for strand in read_strands(batch, plain, Guide({})):
-            known = strand.words[strand.contexts > 0]
-            counts += np.bincount(known % a.CONTENT_WORDS, minlength=len(counts))
-    return counts
 
 
 def _vertebrate_like(words: Floats, library: Library) -> str | None:

@@ -17,11 +17,11 @@ from hmmgenome.genes.eukaryote.model import EukaryoteModel
 from hmmgenome.genes.eukaryote.priors import (
     Library,
     Prior,
+    Trial,
     bundled_library,
     choose_prior,
     given_prior,
 )
-from hmmgenome.genes.eukaryote.repeats import frequent_words
 from hmmgenome.genes.eukaryote.summary import describe
 from hmmgenome.genes.eukaryote.supervision import learn_from_genes
 from hmmgenome.genes.eukaryote.weights import CAUTIOUS, WARY, Weights
@@ -55,12 +55,12 @@ def train(
     library: Library | None = None,
 ) -> tuple[EukaryoteModel, Data]:
     """Return a model and a report. `library` replaces the bundled species, to leave one out."""
-    library = library or bundled_library()
+    trial, library = Trial(genome, threads), library or bundled_library()
     if adapt:
-        prior = given_prior(genome, adapt, table, library, threads)
+        prior = given_prior(trial, adapt, table, library)
     else:
-        prior = choose_prior(genome, table, library, threads)
-    prior = prior._replace(model=replace(prior.model, repeat_words=frequent_words(genome, threads)))
+        prior = choose_prior(trial, table, library)
+    prior = prior._replace(model=replace(prior.model, repeat_words=trial.repeat_words))
     guide = Guide.of_hints(hints)
     report: Data = {"prior": prior.reason, "warnings": []}
     if annotation is not None:
