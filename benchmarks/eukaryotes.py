@@ -77,8 +77,7 @@ class Species:
 
     def cut(self, spans: Iterable[tuple[str, int, int]]) -> Genome:
         """Return pieces whose names let `restored` put their genes back."""
-        records = {record.name: record for record in self.genome}
-        return Genome.of(Entry(f"{n}@{s}", records[n].letters(s, e)) for n, s, e in spans)
+        return Genome.of(Entry(f"{n}@{s}", self.genome[n].letters(s, e)) for n, s, e in spans)
 
     @cached_property
     def found(self) -> list[Gene]:

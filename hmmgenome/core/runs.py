@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 
 class Runs(NamedTuple):
@@ -27,3 +27,9 @@ class Runs(NamedTuple):
     @property
     def lengths(self) -> np.ndarray:
         return self.ends - self.starts
+
+
+def marked_runs(marked: NDArray[np.bool_], shortest: int = 1) -> NDArray[np.int64]:
+    """Return the (start, end) of each run of true values that is at least `shortest` long."""
+    runs = Runs.of(marked)
+    return np.column_stack(runs[:2])[runs.values & (runs.lengths >= shortest)]

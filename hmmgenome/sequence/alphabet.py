@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmgenome.core.runs import Runs
+from hmmgenome.core.runs import marked_runs
 
 Codes = NDArray[np.uint8]
 
@@ -51,5 +51,4 @@ def assembly_gaps(letters: bytes) -> NDArray[np.int64]:
     """Return the (start, end) of each assembly gap, in order."""
     if b"N" not in letters and b"n" not in letters:
         return np.empty((0, 2), np.int64)
-    runs = Runs.of((np.frombuffer(letters, np.uint8) | _LOWER_CASE) == ord("n"))
-    return np.column_stack(runs[:2])[runs.values & (runs.lengths >= GAP_LENGTH)]
+    return marked_runs((np.frombuffer(letters, np.uint8) | _LOWER_CASE) == ord("n"), GAP_LENGTH)

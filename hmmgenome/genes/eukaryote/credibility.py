@@ -7,13 +7,14 @@ cannot change: under the prior, does it read better in its own frame than in non
 
 import numpy as np
 
+from hmmgenome.core.runs import marked_runs
 from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote import kernels
 from hmmgenome.genes.eukaryote.candidates import Candidates
 from hmmgenome.genes.eukaryote.estimation import both_strands, conditional
 from hmmgenome.genes.eukaryote.kernels import OUTLET, POSITION, TYPE, Floats
 from hmmgenome.genes.eukaryote.scoring import Scorer, content_rows
-from hmmgenome.genes.eukaryote.spans import flags, runs
+from hmmgenome.genes.eukaryote.spans import flags
 from hmmgenome.genes.eukaryote.strands import Strands
 from hmmgenome.lattice import Sites, viterbi
 
@@ -43,7 +44,7 @@ class CredibilityTest:
             path = np.ascontiguousarray(sites[:, chosen])
             scores = np.empty((2, path.shape[1]))
             kernels.score_content(strand.contexts, path, channel, self._contrast, scores)
-            genes = runs(channel[path[OUTLET]] != a.INTERGENIC, 1)
+            genes = marked_runs(channel[path[OUTLET]] != a.INTERGENIC)
             before = np.append(0, scores[0].cumsum())
             credible = genes[before[genes[:, 1] + 1] - before[genes[:, 0]] >= self._least]
             near = flags(path[POSITION][credible] + [-_AROUND, _AROUND], len(strand))

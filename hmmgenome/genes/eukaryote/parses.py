@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmgenome.core.runs import marked_runs
 from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote.candidates import find_candidates
 from hmmgenome.genes.eukaryote.kernels import TYPE
 from hmmgenome.genes.eukaryote.scoring import Scorer
-from hmmgenome.genes.eukaryote.spans import runs
 from hmmgenome.genes.eukaryote.strands import Strands
 from hmmgenome.genes.gene import Gene
 from hmmgenome.lattice import TERMINAL, forward_backward, viterbi
@@ -92,7 +92,7 @@ def read_genes(sequence: str, sites: NDArray[np.void], least_posterior: float) -
     positions, types, reverse, _, coding, frames, posteriors, steps = (
         sites[name].tolist() for name in STEP.names or ()
     )
-    for first, last in runs(sites["state"] != _BETWEEN_GENES, 1).tolist():
+    for first, last in marked_runs(sites["state"] != _BETWEEN_GENES).tolist():
         exons = [k for k in range(first, last) if coding[k]]
         if not exons:
             continue

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgenome.core.jit import kernel
+from hmmgenome.core.runs import marked_runs
 from hmmgenome.core.threads import ordered_map
-from hmmgenome.genes.eukaryote.spans import Spans, runs
+from hmmgenome.genes.eukaryote.spans import Spans
 from hmmgenome.sequence.alphabet import AMBIGUOUS, Codes, encode
 from hmmgenome.sequence.genome import Genome
 from hmmgenome.sequence.sampling import Window, spread_sample
@@ -53,7 +54,7 @@ def find_repeats(pieces: Sequence[Codes], frequent: Bits, starts: NDArray[np.int
     found = frequent.take(hashes >> 3) >> (hashes & 7) & 1
     repeated = np.bincount(blocks, found - _SHARE) > 0
     repeated[1:-1] |= repeated[:-2] & repeated[2:]
-    spans = runs(repeated, _LEAST_BLOCKS)
+    spans = marked_runs(repeated, _LEAST_BLOCKS)
     owners = firsts.searchsorted(spans[:, :1], "right") - 1
     return starts[owners] + _BLOCK * (spans - firsts[owners])
 

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmgenome.core.batching import batched
+from hmmgenome.core.runs import marked_runs
 from hmmgenome.genes.eukaryote import anatomy as a
 from hmmgenome.genes.eukaryote import kernels
 from hmmgenome.genes.eukaryote.evidence import Evidence, Guide
 from hmmgenome.genes.eukaryote.kernels import Integers, Words
 from hmmgenome.genes.eukaryote.model import EukaryoteModel
 from hmmgenome.genes.eukaryote.repeats import find_repeats
-from hmmgenome.genes.eukaryote.spans import NO_SPANS, Spans, flags, runs
+from hmmgenome.genes.eukaryote.spans import NO_SPANS, Spans, flags
 from hmmgenome.sequence.alphabet import (
     AMBIGUOUS,
     C,
@@ -77,7 +78,7 @@ def read_strands(windows: Sequence[Window], model: EukaryoteModel, guide: Guide)
     repeats = NO_SPANS
     if model.repeat_words is not None:
         repeats = find_repeats(pieces, model.repeat_words, bounds)
-    lower_case = runs(np.frombuffer(letters, np.uint8) >= ord("a"), _LEAST_MASKED)
+    lower_case = marked_runs(np.frombuffer(letters, np.uint8) >= ord("a"), _LEAST_MASKED)
     settings = flags(np.vstack([repeats, lower_case]), length).view(np.uint8)
     if model.gc_edges:
         settings += 2 * np.concatenate([_zones(piece, model.gc_edges) for piece in pieces])

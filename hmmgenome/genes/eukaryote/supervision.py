@@ -30,14 +30,13 @@ def learn_from_genes(
     threads: int | None,
 ) -> tuple[Training[EukaryoteModel], dict[str, int]]:
     """Return the training, and how many transcripts were used or skipped for each reason."""
-    records = {record.name: record for record in genome}
-    usable, tally = _choose(genes, records)
+    usable, tally = _choose(genes, genome)
     if not usable:
         reasons = ", ".join(f"{reason}: {count}" for reason, count in tally.items())
         raise DataError(f"no annotated gene can be trained on ({reasons})")
     places = sorted({(gene.sequence, gene.start // _WINDOW * _WINDOW) for gene in usable})
     windows = [
-        Window(records[name], start, min(start + _WINDOW, records[name].length))
+        Window(genome[name], start, min(start + _WINDOW, genome[name].length))
         for name, start in places[:: -(-len(places) // _MOST_WINDOWS)]
     ]
     sample = Sample(windows, Guide.of_genes(usable, True), None, threads)
@@ -54,12 +53,12 @@ def learn_from_genes(
     return replace(training, model=model), {"used": len(usable), **tally}
 
 
-def _choose(genes: Sequence[Gene], records: dict[str, Record]) -> tuple[list[Gene], Counter[str]]:
+def _choose(genes: Sequence[Gene], genome: Genome) -> tuple[list[Gene], Counter[str]]:
     """Keep the genes that the grammar can spell; of those that overlap, the longest protein."""
     skipped: Counter[str] = Counter()
     spelled = defaultdict(list)
     for gene in genes:
-        if flaw := _flaw(gene, records[gene.sequence]):
+        if flaw := _flaw(gene, genome[gene.sequence]):
             skipped[flaw] += 1
         else:
             spelled[gene.sequence].append(gene)
